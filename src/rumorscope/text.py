@@ -1,0 +1,36 @@
+"""Text cleaning: what a writer said themselves, and the forms that the models and the indexes read."""
+
+import re
+import unicodedata
+
+URL = re.compile(r"(?:https?://|pic\.twitter\.com/)[!-~]*")
+_MENTION = re.compile(r"(?<![A-Za-z0-9])@(?:[A-Za-z0-9_]+(?![\w-])|[\w-]{1,30}(?=[\s:：,，]|$)|[A-Za-z0-9_]+)")
+_ADDRESSEES = re.compile(r"^(?:回复 ?@[^:：\s]{1,30} ?[:：]|\.?(?:@user\b:? ?)+)")
+_FORWARDED = re.compile(r"//\s?@")
+_QUOTED_LINE = re.compile(r"^>.*$", re.MULTILINE)
+_BARE_REPOST = re.compile(r"(?:转发微博|轉發微博|repost)[。.]?", re.IGNORECASE)
+_ARABIC_MARKS = re.compile("[\u064b-\u0652\u0640]")
+_HASHTAG = re.compile(r"#(\w+)")
+_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+_ARABIC_LETTERS = str.maketrans("أإآٱىة٠١٢٣٤٥٦٧٨٩", "اااايه0123456789")
+
+
+def own_words(text: str) -> str:
+    """Drop what the writer only passes on: Weibo's `//@` chain and repost stub, and lines quoted with `>`."""
+    own = _QUOTED_LINE.sub("", _FORWARDED.split(text, maxsplit=1)[0]).strip()
+    return "" if _BARE_REPOST.fullmatch(own) else own
+
+
+def for_model(text: str) -> str:
+    """Give links and account names one spelling each, since neither says anything about stance."""
+    text = _ARABIC_MARKS.sub("", URL.sub(" URL ", own_words(text)))
+    text = " ".join(_MENTION.sub("@user", text).split())
+    return _ADDRESSEES.sub("", text).strip() or text
+
+
+def for_search(text: str) -> str:
+    """Fold case, width and Arabic spelling variants, split hashtags, and keep only letters and digits."""
+    text = _MENTION.sub(" ", URL.sub(" ", unicodedata.normalize("NFKC", text)))
+    text = _HASHTAG.sub(lambda tag: f" {_WORD_BREAK.sub(' ', tag[1])}", text)
+    text = _ARABIC_MARKS.sub("", text).translate(_ARABIC_LETTERS).casefold()
+    return " ".join("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split())
