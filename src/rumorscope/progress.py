@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from rich import progress
@@ -26,3 +26,9 @@ def track(steps: Iterable[T], description: str, total: int) -> Iterator[T]:
         if time.monotonic() - reported > SECONDS_BETWEEN_LINES:
             log.info("%s: %d%%", description, 100 * done // total)
             reported = time.monotonic()
+
+
+def in_chunks(items: Sequence[T], description: str, size: int = 1024) -> Iterator[Sequence[T]]:
+    """Cut work into pieces that bound its memory, and show progress where there are several."""
+    chunks = [items[start : start + size] for start in range(0, len(items), size)]
+    return track(chunks, description, len(chunks)) if len(chunks) > 1 else iter(chunks)

@@ -11,7 +11,11 @@ _QUOTED_LINE = re.compile(r"^>.*$", re.MULTILINE)
 _BARE_REPOST = re.compile(r"(?:转发微博|轉發微博|repost)[。.]?", re.IGNORECASE)
 _ARABIC_MARKS = re.compile("[\u064b-\u0652\u0640]")
 _HASHTAG = re.compile(r"#(\w+)")
+_PUNCTUATION = re.compile(r"[^\w\u0900-\u0963\u0966-\u0e7f]|_")  # \w lacks the vowel signs of Indic scripts and Thai.
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_TERM = re.compile(f"(?=([{_UNSPACED}]{{2}}))|(?<![{_UNSPACED}])([{_UNSPACED}])(?![{_UNSPACED}])|([^ {_UNSPACED}]+)")
+_ARABIC_ARTICLE = re.compile(r"\b(?:[وبف]?ال|لل)(?=\w{3})")
 _ARABIC_LETTERS = str.maketrans("أإآٱىة٠١٢٣٤٥٦٧٨٩", "اااايه0123456789")
 
 
@@ -33,4 +37,9 @@ def for_search(text: str) -> str:
     text = _MENTION.sub(" ", URL.sub(" ", unicodedata.normalize("NFKC", text)))
     text = _HASHTAG.sub(lambda tag: f" {_WORD_BREAK.sub(' ', tag[1])}", text)
     text = _ARABIC_MARKS.sub("", text).translate(_ARABIC_LETTERS).casefold()
-    return " ".join("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split())
+    return " ".join(_PUNCTUATION.sub(" ", text).split())
+
+
+def terms(text: str) -> list[str]:
+    """Words without the Arabic article, and overlapping pairs of characters in scripts that have no spaces."""
+    return ["".join(groups) for groups in _TERM.findall(_ARABIC_ARTICLE.sub("", for_search(text)))]

@@ -1,0 +1,51 @@
+"""The model-labelled and model-written pairs, joined to their texts and split by story."""
+
+from pathlib import Path
+
+import corpora
+import numpy as np
+import polars as pl
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from rumorscope.training.splits import stories
+
+HERE = Path(__file__).parent
+DEV_SHARE = 0.15
+DEV_EVENT = "germanwings-crash"
+# CED threads: a retelling of a story in weibo.test, and two sexual rumours about minors.
+LEFT_OUT = "^(1692|1708|2534)_"
+
+
+def labelled(data: Path) -> pl.DataFrame:
+    """All pairs, with `story` and `split` (train or dev)."""
+    files = [data / "labels/weibo.train.jsonl", data / "labels/tweets.train.jsonl", *sorted(HERE.glob("written/*"))]
+    whole = [pl.read_ndjson(path, infer_schema_length=None) for path in files]
+    whole = [table.with_columns(pl.col("method").list.join("+").replace("", None)) for table in whole]
+    joined = [_with_texts(data, path) for path in sorted(HERE.glob("labels/*.csv"))]
+    pairs = pl.concat([*whole, *joined], how="diagonal")
+    pairs = pairs.filter(~pl.col("thread").str.contains(LEFT_OUT).fill_null(False))
+    story = _stories(pairs)
+    # A story's side hangs on its own first claim, so that adding stories moves none.
+    first_claim = pl.col("claim").min().over("story").map_elements(lambda claim: sum(claim.encode()) % 100, pl.Int64)
+    is_dev = (pl.col("event") == DEV_EVENT).fill_null(first_claim < 100 * DEV_SHARE)
+    return pairs.with_columns(story=story).with_columns(
+        split=pl.when(is_dev).then(pl.lit("dev")).otherwise(pl.lit("train")), natural=pl.col("sample").eq_missing("random")
+    )
+
+
+def _with_texts(data: Path, path: Path) -> pl.DataFrame:
+    labels = pl.read_csv(path, infer_schema=False).with_columns(corpus=pl.lit(path.stem))
+    texts = {post: text for thread in labels["thread"].unique() for post, text in corpora.texts(data, path.stem, thread)}
+    return labels.with_columns(text=pl.Series([texts[post] for post in labels["id"]]))
+
+
+def _stories(pairs: pl.DataFrame) -> np.ndarray:
+    """Claims are one story when their words are alike, or when one thread is about both."""
+    worded = pairs.with_columns(wording=stories(pairs["claim"].to_list()))
+    links = worded.filter(pl.col("stance") != "unrelated", pl.col("thread").is_not_null()).select(
+        "wording", other=pl.col("wording").min().over(pl.col("thread").str.split("/").list.first())
+    )
+    size = worded["wording"].max() + 1
+    graph = coo_array((np.ones(len(links)), (links["wording"], links["other"])), shape=(size, size))
+    return connected_components(graph, directed=False)[1][worded["wording"]]

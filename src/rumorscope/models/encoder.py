@@ -1,0 +1,43 @@
+"""The base model as it was published: a vector per text, in one space for all its languages."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rumorscope.models.base import base_model
+from rumorscope.models.network import Network
+from rumorscope.models.pairs import Tokens
+from rumorscope.models.weights import quantize
+from rumorscope.progress import in_chunks
+from rumorscope.text import for_model
+
+TOKENS = 126
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
+
+
+class Encoder:
+    """Reads the first 126 tokens of a text, which is all that the model was trained on."""
+
+    def __init__(self) -> None:
+        self._base = base_model()
+        self._network = Network(self._base, self._base.weights, quantize)
+        self.width = self._base.config["hidden_size"]
+
+    def encode(self, texts: Sequence[str], description: str = "Encoding") -> np.ndarray:
+        """A unit vector per text. Each distinct text is encoded once."""
+        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        chunks = [self._network.pool(self._tokens(chunk)) for chunk in in_chunks(list(rows), description)]
+        return unit(np.vstack([np.empty((0, self.width), np.float32), *chunks]))[[rows[text] for text in texts]]
+
+    def encode_tokens(self, texts: Sequence[str]) -> list[np.ndarray]:
+        """A unit vector per token of each text, the frame included."""
+        return [unit(states) for states in self._network.states(self._tokens(texts))]
+
+    def _tokens(self, texts: Sequence[str]) -> list[Tokens]:
+        opening, closing = self._base.frame
+        encodings = self._base.tokenizer.encode_batch_fast([for_model(text) for text in texts], add_special_tokens=False)
+        framed = [np.array([opening, *encoding.ids[:TOKENS], closing]) for encoding in encodings]
+        return [Tokens(ids, np.zeros_like(ids)) for ids in framed]

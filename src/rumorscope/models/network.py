@@ -1,0 +1,84 @@
+"""Running an encoder on ONNX Runtime, on all cores."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from platformdirs import user_cache_path
+
+from rumorscope.files import replacing
+from rumorscope.models.base import WORD_VECTORS, BaseModel
+from rumorscope.models.pairs import Tokens
+from rumorscope.models.weights import MARK_VECTORS, POSITION_VECTORS, Weights
+
+GRAPH_VERSION = 2
+BATCH_TOKENS = 384
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("RUMORSCOPE_CACHE") or user_cache_path("rumorscope"))
+
+
+def fingerprint(weights: Weights) -> str:
+    """Tells sets of weights apart by their biases and scales, which all training moves, without reading the rest."""
+    vectors = (weights[name].tobytes() for name in sorted(weights) if weights[name].ndim == 1)
+    return hashlib.sha256(b"".join(vectors)).hexdigest()[:16]
+
+
+@lru_cache(maxsize=4)
+def _session(graph: Path) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # A batch per core beats all cores on one batch.
+    return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
+
+
+class Network:
+    """The base model's word vectors under a set of layers. `quantized` is called only to assemble the graph."""
+
+    def __init__(self, base: BaseModel, weights: Weights, quantized: Callable[[Weights], Weights] = dict) -> None:
+        self._words = base.weights[WORD_VECTORS]
+        self._positions, self._marks = weights[POSITION_VECTORS], weights[MARK_VECTORS]
+        path = cache_folder() / f"graph-{GRAPH_VERSION}-{fingerprint(weights)}.onnx"
+        if not path.exists():
+            from rumorscope.models.graph import assemble
+
+            with replacing(path) as draft:
+                draft.write_bytes(assemble(quantized(weights), base.config))
+        self._session = _session(path)
+
+    def pool(self, inputs: Sequence[Tokens]) -> np.ndarray:
+        """The mean of each input's token vectors."""
+        return np.array(self._run(inputs, "pooled"), np.float32).reshape(len(inputs), self._words.shape[1])
+
+    def states(self, inputs: Sequence[Tokens]) -> list[np.ndarray]:
+        """Each input's token vectors."""
+        return self._run(inputs, "states")
+
+    def _run(self, inputs: Sequence[Tokens], output: str) -> list[np.ndarray]:
+        """A batch holds inputs of one length, so no padding can touch a result."""
+        by_length = defaultdict(list)
+        for row, tokens in enumerate(inputs):
+            by_length[len(tokens.ids)].append(row)
+        batches = [
+            rows[start : start + size]
+            for length, rows in sorted(by_length.items(), reverse=True)
+            for size in [max(BATCH_TOKENS // length, 1)]
+            for start in range(0, len(rows), size)
+        ]
+
+        def run(rows: list[int]) -> np.ndarray:
+            ids, marks = np.stack([inputs[row].ids for row in rows]), np.stack([inputs[row].marks for row in rows])
+            embeddings = self._words[ids] + self._marks[marks] + self._positions[: ids.shape[1]]
+            return self._session.run([output], {"embeddings": embeddings})[0]
+
+        with ThreadPoolExecutor(os.cpu_count()) as workers:
+            results = dict(zip(chain(*batches), chain.from_iterable(workers.map(run, batches)), strict=True))
+        return [results[row] for row in range(len(inputs))]

@@ -1,0 +1,92 @@
+"""The stance model: probabilities of each stance toward a claim, and of each way of debunking it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from rumorscope.models import weights as files
+from rumorscope.models.base import base_model
+from rumorscope.models.network import Network
+from rumorscope.models.pairs import CLAIM_TOKENS, split, windows
+from rumorscope.progress import in_chunks
+from rumorscope.schema import DETAILED_METHODS, METHOD_PARTS, STANCES
+
+DENY, UNRELATED = STANCES.index("deny"), STANCES.index("unrelated")
+# A combination scores the sum of its parts, so impossible ones, such as denial with evidence, never come out.
+METHOD_MEMBERS = np.array([[part in method.split("+") for part in METHOD_PARTS] for method in DETAILED_METHODS], "f")
+
+Pair = tuple[str, str, str]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One row per pair. The columns follow `STANCES` and `DETAILED_METHODS`."""
+
+    stances: np.ndarray
+    methods: np.ndarray
+
+
+def impossible_stances(contexts: np.ndarray) -> np.ndarray:
+    """A reply is in its claim's conversation, so it is never unrelated."""
+    return (contexts != "post")[:, None] & (np.arange(len(STANCES)) == UNRELATED)
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+class StanceModel:
+    """Remembers what it has read, so that no pair is scored twice in its lifetime."""
+
+    def __init__(self, card: files.Card, weights: files.Weights) -> None:
+        self.card = card
+        self._base = base_model(card.base, card.revision)
+        self._network = Network(self._base, weights)
+        self._head, self._bias = weights["head.weight"], weights["head.bias"]
+        self._seen: dict[Pair, np.ndarray] = {}
+
+    def read(self, pairs: Sequence[Pair], description: str = "Reading stance") -> Reading:
+        """Read (claim, text, context) pairs."""
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in self._seen]
+        for chunk in in_chunks(new, description):
+            self._seen.update(zip(chunk, self._read(chunk), strict=True))
+        rows = np.array([self._seen[pair] for pair in pairs]).reshape(-1, len(STANCES) + len(DETAILED_METHODS))
+        return Reading(rows[:, : len(STANCES)], rows[:, len(STANCES) :])
+
+    def cut_claims(self, claims: Sequence[str]) -> int:
+        """How many of these claims are longer than the model reads."""
+        return sum(len(claim) > CLAIM_TOKENS for claim in split(self._base, list(set(claims))))
+
+    def _read(self, pairs: Sequence[Pair]) -> list[np.ndarray]:
+        claims, texts, contexts = zip(*pairs, strict=True)
+        pieces = zip(split(self._base, claims), split(self._base, texts), contexts, strict=True)
+        inputs = [windows(self._base, *pair) for pair in pieces]
+        counts = [len(pair) for pair in inputs]
+        vectors = self._network.pool([window for pair in inputs for window in pair])
+        # einsum sums each row in one fixed order, whereas BLAS picks its order by the size of the batch.
+        logits = np.einsum("nw,lw->nl", vectors, self._head, dtype=float) + self._bias
+        stances = self._calibrated(logits[:, : len(STANCES)], np.repeat(contexts, counts))
+        methods = np.einsum("np,mp->nm", logits[:, len(STANCES) :], METHOD_MEMBERS)
+        methods = softmax(methods * self.card.calibration.get("method", {"scale": 1})["scale"])
+        return [_telling_window(rows) for rows in np.split(np.hstack([stances, methods]), np.cumsum(counts)[:-1])]
+
+    def _calibrated(self, logits: np.ndarray, contexts: np.ndarray) -> np.ndarray:
+        for context, fit in self.card.calibration.items():
+            if (rows := contexts == context).any():
+                logits[rows] = logits[rows] * fit["scale"] + fit["bias"]
+        return softmax(np.where(impossible_stances(contexts), -np.inf, logits))
+
+
+def _telling_window(rows: np.ndarray) -> np.ndarray:
+    """A debunk retells the rumour before it denies it, so a denying window outranks the most related one."""
+    if len(rows) == 1:
+        return rows[0]
+    denying = rows[rows[:, : len(STANCES)].argmax(axis=1) == DENY]
+    return denying[denying[:, DENY].argmax()] if len(denying) else rows[rows[:, UNRELATED].argmin()]
+
+
+def stance_model(model: str | Path = "fast") -> StanceModel:
+    return StanceModel(*files.load(files.locate(model)))

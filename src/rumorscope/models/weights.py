@@ -1,0 +1,76 @@
+"""A trained model's folder: model.json and weights.safetensors, with the layers' matrices as integers."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from rumorscope.errors import RumorscopeError
+from rumorscope.files import replacing
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent
+MARK_VECTORS = "embeddings.token_type_embeddings.weight"
+POSITION_VECTORS = "embeddings.position_embeddings.weight"
+# Processors without VNNI add pairs of byte products in 16 bits, which weights beyond ±63 can overflow.
+LARGEST_WEIGHT = 63
+
+Weights = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Card:
+    """What model.json says: the base model, the calibration, and the errors measured on development data."""
+
+    base: str
+    revision: str | None
+    calibration: dict[str, dict] = field(default_factory=dict)
+    confusion: dict[str, list[list[int]]] = field(default_factory=dict)
+    format: int = FORMAT
+
+
+def quantize(weights: Weights) -> dict[str, np.ndarray]:
+    """Turn each matrix of the layers into bytes, with one scale per output."""
+    packed = dict(weights)
+    for name, matrix in weights.items():
+        if name.startswith("encoder.") and matrix.ndim == 2:
+            scale = np.abs(matrix).max(axis=1).clip(1e-12) / LARGEST_WEIGHT
+            packed[name] = np.rint(matrix / scale[:, None]).astype(np.int8)
+            packed[f"{name}_scale"] = scale
+    return packed
+
+
+def dequantize(weights: Weights) -> dict[str, np.ndarray]:
+    return {
+        name: value * weights[f"{name}_scale"][:, None] if value.dtype == np.int8 else value
+        for name, value in weights.items()
+        if not name.endswith("_scale")
+    }
+
+
+def locate(model: str | Path) -> Path:
+    """The folder of a shipped model's name, or of a path."""
+    folder = SHIPPED / "fast" if model == "fast" else Path(model)
+    if not (folder / "model.json").is_file():
+        raise RumorscopeError(f"There is no model at {model}. Give `fast`, or a folder that `rumorscope train` wrote.")
+    return folder
+
+
+def load(folder: Path) -> tuple[Card, Weights]:
+    try:
+        card = json.loads((folder / "model.json").read_bytes())
+        if card["format"] > FORMAT:
+            raise RumorscopeError(f"The model in {folder} comes from a newer rumorscope. Upgrade to use it.")
+        return Card(**card), load_file(folder / "weights.safetensors")
+    except (ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise RumorscopeError(f"The model in {folder} is damaged ({error}). Copy or train it again.") from error
+
+
+def save(folder: Path, card: Card, weights: Weights) -> None:
+    with replacing(folder / "model.json") as card_draft, replacing(folder / "weights.safetensors") as weights_draft:
+        save_file(dict(weights), weights_draft)
+        card_draft.write_text(json.dumps(asdict(card)) + "\n")
