@@ -1,0 +1,127 @@
+"""Paths, folders, archives and standard input, as the files that they hold."""
+
+import gzip
+import io
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+import charset_normalizer
+
+from rumorscope.errors import RumorscopeError
+from rumorscope.sources.notes import Notes
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAX_UNPACKED_BYTES = 2 * 2**30
+MAX_ARCHIVE_DEPTH = 3
+STANDARD_INPUT = "standard input"
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonld", ".js")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".gz", ".zst", ".zip", *JSON_SUFFIXES, *WORKBOOK_SUFFIXES)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "big5", "cp1252", "cp1251", "cp1256"]
+# Reddit's dumps are packed with a 2 GiB window.
+_LONG_WINDOW = {int(zstd.DecompressionParameter.window_log_max): 31}
+_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, zstd.ZstdError)
+
+
+class Unrecognised(RumorscopeError):
+    """A file holds something other than what was asked for. In a folder or a workbook, it is passed over."""
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    data: bytes
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name.lower().removesuffix(".gz").removesuffix(".zst")).suffix
+
+    def as_utf8(self, notes: Notes) -> "File":
+        match = charset_normalizer.from_bytes(
+            self.data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
+        ).best()
+        if match is None:
+            raise Unrecognised(f"{self.name} is not readable as text. Save it as CSV in UTF-8, or as .xlsx.")
+        if not match.encoding.startswith("utf"):
+            notes.add(
+                "{n} [file is|files are] not in Unicode. If letters look wrong, save [it|them] as UTF-8.",
+                [f"{self.name}, read as {match.encoding}"],
+            )
+        return File(self.name, str(match).encode())
+
+
+def files_in(source: str | Path, notes: Notes) -> Iterator[File]:
+    if str(source) == "-":
+        yield from _unpacked(File(STANDARD_INPUT, sys.stdin.buffer.read()), notes)
+        return
+    path = Path(source).expanduser()
+    try:
+        members = [path]
+        if path.is_dir():
+            members = [p for p in sorted(path.rglob("*")) if p.is_file() and _wanted(p.relative_to(path), notes)]
+        for member in members:
+            yield from _unpacked(File(str(member), member.read_bytes()), notes)
+    except FileNotFoundError:
+        raise RumorscopeError(f"{path} does not exist. Check the path.") from None
+    except OSError as error:
+        raise RumorscopeError(f"{error.filename} cannot be read: {error.strerror}. Check the path.") from None
+
+
+def _wanted(member: PurePath, notes: Notes) -> bool:
+    if any(part.startswith((".", "~$", "__MACOSX")) for part in member.parts):
+        return False
+    if member.suffix.lower() not in _SUFFIXES:
+        notes.add("{n} [file|files] of a type that holds no table [was|were] skipped.", [str(member)])
+    return member.suffix.lower() in _SUFFIXES
+
+
+def _unpacked(file: File, notes: Notes, depth: int = 0) -> Iterator[File]:
+    if depth > MAX_ARCHIVE_DEPTH:
+        raise RumorscopeError(f"{file.name} is packed more than {MAX_ARCHIVE_DEPTH} archives deep. Unpack it first.")
+    packed = io.BytesIO(file.data)
+    try:
+        if file.data.startswith(b"\x1f\x8b"):
+            yield from _unpacked(_inflated(file.name, gzip.GzipFile(fileobj=packed)), notes, depth + 1)
+        elif file.data.startswith(b"\x28\xb5\x2f\xfd"):
+            yield from _unpacked(_inflated(file.name, zstd.ZstdFile(packed, options=_LONG_WINDOW)), notes, depth + 1)
+        elif file.data.startswith(b"PK\x03\x04"):
+            yield from _unzipped(file, zipfile.ZipFile(packed), notes, depth)
+        else:
+            yield file
+    except _DAMAGE as error:
+        raise RumorscopeError(f"{file.name} cannot be unpacked ({error}). Download or export it again.") from None
+
+
+def _unzipped(file: File, archive: zipfile.ZipFile, notes: Notes, depth: int) -> Iterator[File]:
+    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+        _check_size(file.name, sum(member.file_size for member in archive.infolist()))
+        yield file
+        return
+    names = [name for name in sorted(archive.namelist()) if not name.endswith("/") and _wanted(PurePath(name), notes)]
+    _check_size(file.name, sum(archive.getinfo(name).file_size for name in names))
+    for name in names:
+        yield from _unpacked(File(f"{file.name}/{name}", archive.read(name)), notes, depth + 1)
+
+
+def _inflated(name: str, stream: io.BufferedIOBase) -> File:
+    content = io.BytesIO()
+    while chunk := stream.read(2**24):
+        content.write(chunk)
+        _check_size(name, content.tell())
+    return File(name, content.getvalue())
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise RumorscopeError(
+            f"{name} unpacks to more than {MAX_UNPACKED_BYTES / 2**30:g} GiB. "
+            "Unpack it yourself and keep the part that you need."
+        )
