@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-import charset_normalizer
+import chardet
 
 from rumorscope.errors import RumorscopeError
 from rumorscope.sources.notes import Notes
@@ -25,7 +25,6 @@ STANDARD_INPUT = "standard input"
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonld", ".js")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".gz", ".zst", ".zip", *JSON_SUFFIXES, *WORKBOOK_SUFFIXES)
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "big5", "cp1252", "cp1251", "cp1256"]
 # Reddit's dumps are packed with a 2 GiB window.
 _LONG_WINDOW = {int(zstd.DecompressionParameter.window_log_max): 31}
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, zstd.ZstdError)
@@ -45,17 +44,13 @@ class File:
         return PurePath(self.name.lower().removesuffix(".gz").removesuffix(".zst")).suffix
 
     def as_utf8(self, notes: Notes) -> "File":
-        match = charset_normalizer.from_bytes(
-            self.data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-        ).best()
-        if match is None:
-            raise Unrecognised(f"{self.name} is not readable as text. Save it as CSV in UTF-8, or as .xlsx.")
-        if not match.encoding.startswith("utf"):
-            notes.add(
-                "{n} [file is|files are] not in Unicode. If letters look wrong, save [it|them] as UTF-8.",
-                [f"{self.name}, read as {match.encoding}"],
-            )
-        return File(self.name, str(match).encode())
+        encoding = chardet.detect(self.data, max_bytes=len(self.data) + 1, prefer_superset=True)["encoding"] or "utf-8"
+        text = self.data.decode(encoding, errors="replace")
+        if not (text.isascii() or encoding.lower().startswith("utf")):
+            sentence = "{n} [file is|files are] not valid UTF-8. If letters look wrong, save [it|them] as UTF-8."
+            notes.add(sentence, [f"{self.name}, read as {encoding}"])
+        notes.add("{n} [character|characters] could not be read.", [self.name], text.count("\ufffd"))
+        return File(self.name, text.encode())
 
 
 def files_in(source: str | Path, notes: Notes) -> Iterator[File]:
