@@ -18,8 +18,14 @@ _SCALED = re.compile(r"(-?\d+(?:[.,]\d+)?(?:e\+?\d{1,2})?) ?(\w?)\+?")
 _NATIVE = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
 
 
+def column_name(name: object) -> str:
+    """Polars would take `*` and `^...$` for patterns."""
+    return re.sub(r"(?s)^(\*|\^.*\$)$", r"(\1)", _spelled(name))
+
+
 def column_of(name: str, values: Sequence[Any]) -> pl.Series:
     """A typed column where the values share a type, else text, so that no long id passes through a float."""
+    name = column_name(name)
     types = set(map(type, values)) - {type(None)} or {str}
     if len(types) == 1 and (dtype := _NATIVE.get(types.pop())):
         try:
@@ -46,6 +52,11 @@ def as_text(column: pl.Series) -> pl.Series:
 def trimmed(column: pl.Series) -> pl.Series:
     """Text without padding, and null where the cell is blank."""
     return as_text(column).str.strip_chars(PADDING).replace("", None)
+
+
+def composed(text: pl.Expr) -> pl.Expr:
+    """One spelling for texts that look the same."""
+    return text.str.normalize("NFC").str.replace_many({"\xa0": " ", "\r\n": "\n"})
 
 
 def translated(column: pl.Series, translate: Callable[[str], Any], dtype: type[pl.DataType] = pl.String) -> pl.Series:

@@ -70,7 +70,7 @@ def _read(part: File | Table, notes: Notes) -> pl.DataFrame:
     )
     return claims.with_columns(
         id=ids.tidied(claims["id"]),
-        claim=pl.col("claim").str.normalize("NFC"),
+        claim=cells.composed(pl.col("claim")),
         verdict=verdict.fill_null("unverified"),
         publisher_verdict=pl.col("publisher_verdict") if table.find("publisher_verdict") else rating,
     ).filter(~blank)

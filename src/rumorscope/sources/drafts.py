@@ -28,9 +28,11 @@ def draft(table: Table, fields: pl.DataFrame, clock: Clock, notes: Notes, *, tru
         kind=_kinds(table, fields["kind"], notes),
         platform=cells.translated(fields["platform"], lambda name: platforms.get(vocabulary.key(name), name.lower())),
     )
+    is_other = (pl.col("is_reply") | pl.col("is_repost")).fill_null(False)
     return fields.with_columns(
-        author=pl.col("author").str.normalize("NFC").str.strip_chars_start("@"),
-        parent_id=pl.coalesce("repost_of", "parent_id", "quote_of"),
+        author=cells.composed(pl.col("author")).str.strip_chars_start("@"),
+        # A reply or a repost may carry a quote, which is then not its parent.
+        parent_id=pl.coalesce("repost_of", "parent_id", pl.when(~is_other).then("quote_of")),
         kind=_kind(),
     ).select(*POSTS, "chat", "rounded", "rounded_link", file=pl.lit(table.name), trusted=pl.lit(trusted))
 
@@ -38,7 +40,7 @@ def draft(table: Table, fields: pl.DataFrame, clock: Clock, notes: Notes, *, tru
 def _text() -> pl.Expr:
     title = pl.when(~pl.col("text").fill_null("").str.starts_with(pl.col("title"))).then("title")
     text = pl.concat_str(title, "text", separator="\n", ignore_nulls=True).fill_null("")
-    return text.str.replace_all("\r\n", "\n", literal=True).str.normalize("NFC").str.strip_chars(cells.PADDING)
+    return cells.composed(text).str.strip_chars(cells.PADDING)
 
 
 def _ids(table: Table, fields: pl.DataFrame, notes: Notes, trusted: bool) -> pl.DataFrame:
@@ -90,9 +92,8 @@ def _kind() -> pl.Expr:
         .then(pl.lit("repost"))
         .when("is_reply")
         .then(pl.lit("reply"))
-        .when(
-            pl.col("quote_of").is_not_null() | pl.col("is_quote"),
-            pl.col("quote_of").is_null() | pl.col("parent_id").is_null(),
-        )
+        .when(pl.col("quote_of").is_not_null() & pl.col("parent_id").is_not_null())
+        .then(pl.lit("reply"))
+        .when(pl.col("quote_of").is_not_null() | pl.col("is_quote"))
         .then(pl.lit("quote"))
     )

@@ -11,7 +11,7 @@ import fastexcel
 import polars as pl
 
 from rumorscope.errors import RumorscopeError
-from rumorscope.sources.cells import FORMULA, PADDING
+from rumorscope.sources.cells import FORMULA, PADDING, column_name
 from rumorscope.sources.inputs import File
 from rumorscope.sources.notes import Notes, shortened
 from rumorscope.sources.vocabulary import key
@@ -81,7 +81,17 @@ def _find_header(rows: Sequence[Row], known: Set[str]) -> tuple[tuple[int, int],
         if plausible and (named > best[0][0] or (named == best[0][0] < 2 and len(cells) > best[0][1])):
             best = (named, len(cells)), index
         widest = max(widest, len(cells))
-    return best
+    # Of several headers, a later one may be the richest.
+    score, index = best
+    return score, next((n for n, row in enumerate(rows[:index]) if _is_header(row, set(_filled(rows[index])))), index)
+
+
+def _is_header(row: Row, names: set[str]) -> bool:
+    """Whether a row repeats a header with these names, perhaps with columns added or dropped."""
+    if names.isdisjoint(row):
+        return False
+    shared = len(names.intersection(row))
+    return shared >= min(2, len(names)) and 2 * shared > min(len(names), len(_filled(row)))
 
 
 def _note_titles(name: str, rows: Sequence[Row], notes: Notes) -> None:
@@ -92,7 +102,7 @@ def _note_titles(name: str, rows: Sequence[Row], notes: Notes) -> None:
 def _names(header: Row) -> list[str]:
     names: dict[str, None] = {}
     for number, cell in enumerate(header, 1):
-        name = (cell or "").strip(PADDING) or f"(column {number})"
+        name = column_name((cell or "").strip(PADDING)) or f"(column {number})"
         names[f"{name} (column {number})" if name in names else name] = None
     return list(names)
 
@@ -133,7 +143,7 @@ def _under_headers(rows: Iterable[Row], start: int) -> pl.DataFrame:
     groups: dict[tuple[Row, int], list[tuple[int, Row]]] = defaultdict(list)
     blocks: list[tuple[Row, int, pl.DataFrame]] = [(header, len(header), _block([], len(header)))]
     for number, row in numbered:
-        if not names.isdisjoint(row) and 2 * len(names.intersection(row)) > max(len(names), len(_filled(row))):
+        if _is_header(row, names):
             header = by_width[len(row)] = tuple(row)
             continue
         group = groups[header, len(row)]

@@ -96,6 +96,8 @@ def _with_links_in_scope(posts: pl.DataFrame) -> pl.DataFrame:
     for link in _LINKS:
         theirs = pl.col(link).replace_strict(targets["id"], targets["scope"], default=None, return_dtype=pl.String)
         elsewhere = (theirs != _SCOPE) & (pl.col("kind").fill_null("reply") == "reply")
+        if link == "thread_id":
+            elsewhere &= pl.col("parent_id").is_null()
         posts = posts.with_columns(pl.when(elsewhere).then(_SCOPE + ":" + pl.col(link)).otherwise(link).alias(link))
     return posts
 
@@ -105,8 +107,13 @@ def _told_apart(posts: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     shared = posts["id"].is_duplicated()
     if not shared.any():
         return posts
-    starts_thread = pl.col("parent_id").is_null() & (pl.col("thread_id").fill_null(_ID) == _ID)
-    posts = posts.with_columns(has_roots=starts_thread.any().over("file"), starts_thread=starts_thread)
+    parent, thread = pl.col("parent_id"), pl.col("thread_id")
+    starts_thread = parent.is_null() & (thread.fill_null(_ID) == _ID) & pl.col("kind").ne_missing("reply")
+    # Where rows name only their thread, comment 2 may stand under post 2 of another file by chance.
+    only_threads = parent.is_null().all() & thread.is_not_null().all() & (thread != _ID).any()
+    only_threads &= pl.col("kind").is_null().all()
+    has_roots = (starts_thread.any() & ~only_threads).over("file")
+    posts = posts.with_columns(has_roots=has_roots, starts_thread=starts_thread & has_roots)
     twins = posts.filter(shared)
     prefix = pl.when(_SCOPE.n_unique().over("id") > 1).then(_SCOPE + ":")
     suffix = pl.when(pl.len().over("id", "scope") > 1).then("~" + pl.lit(ids.digest(twins.select("version"))))

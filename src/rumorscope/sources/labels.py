@@ -56,7 +56,7 @@ def _replies(table: Table, clock: Clock, notes: Notes) -> pl.DataFrame:
     method = coding.methods(table, replies["method"])
     table.refuse(method.is_null(), None, "has no method. Write none for a post that does not debunk.")
     replies = replies.with_columns(
-        claim=pl.col("claim").str.normalize("NFC"),
+        claim=cells.composed(pl.col("claim")),
         post_id=_post_ids(table, replies["post_id"]),
         method=method,
         stance=coding.stances(table, replies["stance"]),
@@ -116,5 +116,5 @@ def _authorities(part: File | Table, notes: Notes) -> pl.DataFrame:
         raise Unrecognised(f"{table.name} names no authorities. Write one account a line.")
     table.note(notes, "{n} [row has|rows have] no author and [was|were] skipped.", blank)
     return authorities.filter(~blank).with_columns(
-        pl.col("author").str.normalize("NFC").str.replace(_PROFILE_ADDRESS, "$1").str.strip_prefix("@")
+        cells.composed(pl.col("author")).str.replace(_PROFILE_ADDRESS, "$1").str.strip_prefix("@")
     )

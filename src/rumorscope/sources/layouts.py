@@ -29,7 +29,7 @@ class Layout:
 
 PLAIN = Layout("plain table", vocabulary.load("layouts")["plain"])
 TOOLS = [Layout(**layout) for layout in vocabulary.load("layouts")["tool"]]
-KNOWN = known_names(PLAIN.columns, *(tool.columns for tool in TOOLS))
+KNOWN = known_names(PLAIN.columns, *(tool.columns | tool.embedded for tool in TOOLS))
 
 
 def layout_of(table: Table) -> Layout:
@@ -64,7 +64,9 @@ def fields_of(table: Table, layout: Layout, chosen: Mapping[str, str]) -> pl.Dat
         _refuse_without_text(table, chosen.get("text", "text"), taken)
     if not found["text"] and not found.get("title"):
         _refuse_without_text(table, layout.columns["text"][0], taken)
-    fields = _selected(table, found, layout.constants)
+    # A table of comments that each name a post.
+    is_comments = layout is PLAIN and found["thread_id"] and [key(column) for column in found["id"]] == ["commentid"]
+    fields = _selected(table, found, {"kind": "reply"} if is_comments else layout.constants)
     if layout is PLAIN and (day := table.find("date")) and day not in taken:
         # A spreadsheet's Date and Time columns are two halves of one time.
         clock = pl.col("time").str.extract(r"^(?:1899-12-3\d )?(\d\d?:\d\d.*)")
@@ -93,9 +95,9 @@ def _selected(table: Table, found: Mapping[str, list[str]], constants: Mapping[s
 def _refuse_without_text(table: Table, wanted: str, taken: set[str]) -> None:
     candidates = [name for name in table.columns if name not in taken and table.frame[name].dtype == pl.String]
 
-    def wordiness(name: str) -> tuple[bool, float]:
+    def wordiness(name: str) -> tuple[bool, int]:
         words = cells.trimmed(table.frame[name].head(200)).str.count_matches(r"\s|\p{Han}").sum()
-        return key(wanted) in key(name), words
+        return key(wanted) in key(name), int(words)
 
     example = (
         f', for example --column "text={max(candidates, key=wordiness)}"' if candidates else " with --column text=NAME"

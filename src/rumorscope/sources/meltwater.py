@@ -11,11 +11,12 @@ _MARKER = re.compile(r"(RT|QT) @\w+: ")
 _DIVIDES = (re.compile(r"(.*?https://t\.co/\w+) ; (.*)", re.DOTALL), re.compile(r"(.*?) ?(?:^| ); (.*)", re.DOTALL))
 _KINDS = {"RT": "repost", "QT": "quote"}
 _SHORTEST_OVERLAP = 6
+_PLACEHOLDER = r"^This post is unavailable because the account owner .*"
 _GAP = " … "
 
 
 def repair(fields: pl.DataFrame, notes: Notes) -> pl.DataFrame:
-    texts = fields.select(pl.col("text", "excerpt").fill_null(""))
+    texts = fields.select(pl.col("text", "excerpt").fill_null("").str.replace(_PLACEHOLDER, ""))
     read = pl.DataFrame(
         [_read(*row) for row in texts.iter_rows()],
         dict.fromkeys(("kind", "text", "quoted_text"), pl.String),
@@ -42,7 +43,7 @@ def _read(opening: str, excerpt: str) -> tuple[str | None, str, str | None]:
         return kind, text, None
     for divide in _DIVIDES:
         if halves := divide.fullmatch(text):
-            return kind, halves[1], halves[2]
+            return kind, halves[1], halves[2].lstrip("…; ")
     # With no divide in sight, words after a gap may be the other speaker's.
     return kind, pieces[0][marker.end() :], "".join(pieces[1:]) or None
 

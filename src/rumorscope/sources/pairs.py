@@ -27,7 +27,7 @@ def _pairs(table: Table) -> pl.DataFrame:
     pairs = table.select(_PAIRS, required=["claim", "text"])
     table.refuse(pairs["claim"].is_null(), None, "has no claim. Give each text the claim to compare it with.")
     return pairs.with_columns(
-        pl.col("claim", "text").fill_null("").str.normalize("NFC"), context=coding.contexts(table, pairs["context"])
+        cells.composed(pl.col("claim", "text").fill_null("")), context=coding.contexts(table, pairs["context"])
     )
 
 

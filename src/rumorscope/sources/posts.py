@@ -10,6 +10,7 @@ from rumorscope.errors import RumorscopeError
 from rumorscope.schema import POSTS
 from rumorscope.sources import Source, documents, layouts, quotations
 from rumorscope.sources.drafts import draft
+from rumorscope.sources.flattening import flattened
 from rumorscope.sources.identity import identified
 from rumorscope.sources.inputs import File, Unrecognised
 from rumorscope.sources.layouts import KNOWN, PLAIN, Layout
@@ -51,6 +52,8 @@ def read_posts(
     posts = identified(quotations.separated(reading.drafts()), notes)
     posts = quotations.with_originals(threaded(quotations.with_reposts_checked(posts, notes), notes))
     table, embedded = (posts.filter(pl.col("embedded") == side).select(POSTS.names()) for side in (False, True))
+    wordless = table["id"].filter(table["text"] == "")
+    notes.add("{n} [post has|posts have] no words of [its|their] own.", wordless.bottom_k(3).sort(), len(wordless))
     notes.add(
         "{n} more [post is|posts are] only embedded in others. [It gives|They give] context and [is|are] not counted.",
         embedded["id"].sort(),
@@ -77,7 +80,7 @@ class _Reading:
         first = list(islice(records, _RECORDS_TO_RECOGNISE))
         reader = None if "text" in self._columns else reader_for([record for _, record in first])
         if reader is None:
-            frame = documents.flattened(part.name, chain(first, records), self.known, self._notes)
+            frame = flattened(part, chain(first, records), self.known, self._notes, only_known=True)
             return self._add_table(Table(part.name, frame, unit))
         return self._pool.add(reader, part.name, unit, chain(first, records))
 

@@ -59,7 +59,7 @@ def with_reposts_checked(posts: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     opening = _TEXT.str.strip_chars_end("….").str.head(_COMPARED_CHARACTERS)
     copied = original.str.contains(opening, literal=True) | _TEXT.str.ends_with(original)
     differs = posts.select((claimed & ~copied).fill_null(False)).to_series()
-    sentence = "{n} [repost has words of its own and is read as a quote|reposts have words of their own and are read as quotes]."
+    sentence = "{n} [repost has|reposts have] other words than the original, and [is a quote|are quotes] here."
     notes.add(sentence, posts["id"].filter(differs).sort())
     return posts.with_columns(kind=pl.when(differs).then(pl.lit("quote")).otherwise(_KIND))
 

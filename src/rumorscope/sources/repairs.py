@@ -20,6 +20,14 @@ def _twarc(fields: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     return fields.with_columns(text=_unescaped(_TEXT.str.replace_all("\\n", "\n", literal=True)))
 
 
+def _4cat(fields: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    """4CAT writes -1 for a count that it lacks, and its DMI-TCAT source calls every post a reply."""
+    return fields.with_columns(
+        pl.col("likes", "reposts", "replies").replace("-1", None),
+        is_reply=pl.when(pl.col("thread_id") != pl.col("id")).then("is_reply"),
+    )
+
+
 def _minet(fields: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     """minet writes a quoted post into the text, as « name: words — address »."""
     parts = _TEXT.str.extract_groups(r"(?s)^(?<own>.*?)« [\w.@-]+: (?<quoted>.*) — https?://\S+ »(?<after>.*)$").struct
@@ -78,6 +86,7 @@ def _brandwatch(fields: pl.DataFrame, notes: Notes) -> pl.DataFrame:
 
 REPAIRS: dict[str, Callable[[pl.DataFrame, Notes], pl.DataFrame]] = {
     "twarc": _twarc,
+    "4cat": _4cat,
     "minet": _minet,
     "weibo": _weibo,
     "reddit": _reddit,

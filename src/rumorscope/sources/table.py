@@ -13,6 +13,7 @@ import polars as pl
 
 from rumorscope.errors import RumorscopeError
 from rumorscope.sources import Source, cells, documents, grids
+from rumorscope.sources.flattening import flattened
 from rumorscope.sources.grids import ROW, SURPLUS
 from rumorscope.sources.inputs import WORKBOOK_SUFFIXES, File, Unrecognised, files_in
 from rumorscope.sources.notes import EXAMPLES, Notes, shortened
@@ -144,13 +145,16 @@ def as_table(part: File | Table, known: Set[str], notes: Notes) -> Table:
     if isinstance(part, Table):
         return part
     if documents.is_json(part):
-        frame = documents.flattened(part.name, documents.records(part, notes), known, notes)
+        frame = flattened(part, documents.records(part, notes), known, notes)
         return Table(part.name, frame, documents.unit(part))
     return Table(part.name, grids.read_delimited(part, known, notes))
 
 
 def _decoded(file: File, notes: Notes) -> File:
     file = file.as_utf8(notes)
+    if file.data.startswith(b"```"):
+        # Copied from a chat or a README with its code fence.
+        file = File(file.name, file.data.partition(b"\n")[2].rstrip().removesuffix(b"```"))
     if not file.data or file.data.isspace():
         raise Unrecognised(f"{file.name} is empty. Export it again.")
     if _WEB_PAGE.match(file.data):

@@ -37,7 +37,8 @@ class Clock:
             raise RumorscopeError(f'--date-order is dmy or mdy, not "{self.date_order}".')
         if self.timezone and _offset(self.timezone) is None and not _is_zone(self.timezone):
             raise RumorscopeError(
-                f'--timezone "{self.timezone}" is not known. Give a name such as Asia/Shanghai, or an offset such as +08:00.'
+                f'--timezone "{self.timezone}" is not known. '
+                "Give a name such as Asia/Shanghai, or an offset such as +08:00."
             )
 
 
@@ -65,6 +66,9 @@ def _utc(table: Table, text: pl.Series, parsed: pl.DataFrame, rest: pl.Series, c
         parsed = parsed.with_columns(parsed[name].scatter(rest.arg_true(), others[name]) for name in parsed.columns)
     local, offset = parsed["local"], parsed["offset"]
     table.note(notes, "{n} [time was|times were] not understood and left empty.", rest & local.is_null(), text)
+    if rest.any():
+        clockless = rest & local.is_not_null() & ~text.str.contains(r"[:：]|\d{8}T?\d{6}")
+        table.note(notes, "{n} [time is only a date|times are only dates], read as midnight.", clockless, text)
     if clock.timezone is None:
         sentence = "{n} [time has|times have] no zone and [was|were] read as UTC. If that is wrong, give --timezone."
         table.note(notes, sentence, local.is_not_null() & offset.is_null(), text)

@@ -53,7 +53,8 @@ def _read_views(record: Record) -> Iterator[Post | None]:
     while pending:
         node = pending.pop()
         # A blocked or deleted post is a node with no view.
-        yield from list(_view(node.get("post", node))) or [None]
+        posts: list[Post | None] = list(_view(node.get("post", node)))
+        yield from posts or [None]
         for context in ("parent", "root"):
             yield from embedded(_view(dig(node, "reply", context)))
         pending += filter(None, [*reversed(node.get("replies") or []), node.get("parent")])
