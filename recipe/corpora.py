@@ -24,7 +24,9 @@ def nli(data: Path) -> pl.DataFrame:
     tables = [pl.read_csv(path, separator="\t", quote_char=None, truncate_ragged_lines=True) for path in paths]
     tables.append(pl.read_csv(data / "nli-counterfactual/NLI/all_combined/train.tsv", separator="\t"))
     tables = [table.filter(pl.col("gold_label").is_in(list(NLI))) for table in tables]
-    return pl.concat(_pairs(table, "sentence2", "sentence1", pl.col("gold_label"), NLI) for table in tables).drop_nulls()
+    return pl.concat(
+        _pairs(table, "sentence2", "sentence1", pl.col("gold_label"), NLI) for table in tables
+    ).drop_nulls()
 
 
 def ans(data: Path, split: str) -> pl.DataFrame:
@@ -51,7 +53,9 @@ def arabicfc(data: Path) -> pl.DataFrame:
                 rows.append((item["claim"], " ".join(lines[n] for n in json.loads(rationale) if n < len(lines)), label))
     table = pl.DataFrame(rows, ["claim", "text", "label"], orient="row")
     table = table.filter(pl.col("text").str.len_chars().is_between(30, 500))
-    return _pairs(table, "claim", "text", pl.col("label"), {"agree": "support", "disagree": "deny", "unrelated": "unrelated"})
+    return _pairs(
+        table, "claim", "text", pl.col("label"), {"agree": "support", "disagree": "deny", "unrelated": "unrelated"}
+    )
 
 
 def rumoureval(data: Path, split: str) -> pl.DataFrame:

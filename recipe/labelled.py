@@ -30,13 +30,16 @@ def labelled(data: Path) -> pl.DataFrame:
     first_claim = pl.col("claim").min().over("story").map_elements(lambda claim: sum(claim.encode()) % 100, pl.Int64)
     is_dev = (pl.col("event") == DEV_EVENT).fill_null(first_claim < 100 * DEV_SHARE)
     return pairs.with_columns(story=story).with_columns(
-        split=pl.when(is_dev).then(pl.lit("dev")).otherwise(pl.lit("train")), natural=pl.col("sample").eq_missing("random")
+        split=pl.when(is_dev).then(pl.lit("dev")).otherwise(pl.lit("train")),
+        natural=pl.col("sample").eq_missing("random"),
     )
 
 
 def _with_texts(data: Path, path: Path) -> pl.DataFrame:
     labels = pl.read_csv(path, infer_schema=False).with_columns(corpus=pl.lit(path.stem))
-    texts = {post: text for thread in labels["thread"].unique() for post, text in corpora.texts(data, path.stem, thread)}
+    texts = {
+        post: text for thread in labels["thread"].unique() for post, text in corpora.texts(data, path.stem, thread)
+    }
     return labels.with_columns(text=pl.Series([texts[post] for post in labels["id"]]))
 
 

@@ -32,7 +32,9 @@ def rumours(data: Path) -> pl.DataFrame:
 
 def _rumoureval(data: Path) -> pl.DataFrame:
     replies = pl.concat(corpora.rumoureval(data, split) for split in ("train", "dev")).filter(
-        pl.col("context") != "post", pl.col("source_stance") != "deny", ~pl.col("event").is_in([UNSEEN_EVENT, DEV_EVENT])
+        pl.col("context") != "post",
+        pl.col("source_stance") != "deny",
+        ~pl.col("event").is_in([UNSEEN_EVENT, DEV_EVENT]),
     )
     replies = replies.filter(pl.col("text").str.len_chars().is_between(10, 500))
     comments = replies.filter(stance="comment").sample(fraction=0.5, seed=0)
@@ -48,7 +50,9 @@ def _near_misses(train: pl.DataFrame) -> pl.DataFrame:
     likeness = (words.transform(posts["text"]) @ catalogue.T).toarray()
     likeness[(words.transform(posts["claim"]) @ catalogue.T).toarray() > 0.2] = 0
     likeness[posts["story"].to_numpy()[:, None] == claims["story"].to_numpy()] = 0
-    return posts.select("text", "context", claim=claims["claim"].gather(likeness.argmax(axis=1)), stance=pl.lit("unrelated"))
+    return posts.select(
+        "text", "context", claim=claims["claim"].gather(likeness.argmax(axis=1)), stance=pl.lit("unrelated")
+    )
 
 
 def _chatter(train: pl.DataFrame) -> pl.DataFrame:

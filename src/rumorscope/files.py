@@ -1,9 +1,18 @@
-"""Writing that is whole or absent, whenever the process dies."""
+"""Where the cache is, and writing that is whole or absent whenever the process dies."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from platformdirs import user_cache_path
+
+MANIFEST = ".rumorscope-files.json"
+"""Marks a folder of results, and lists the files that rumorscope wrote there."""
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("RUMORSCOPE_CACHE") or user_cache_path("rumorscope"))
 
 
 @contextmanager

@@ -45,7 +45,12 @@ CLAIMS = pl.Schema(
     dict.fromkeys(("id", "claim", "title", "verdict", "publisher_verdict", "url", "subject", "category"), pl.String())
 )
 
+LABELS = pl.Schema(
+    dict.fromkeys(("post_id", "claim_id", "stance", "method", "reviewer"), pl.String())
+    | {"sampling_probability": pl.Float64()}
+)
 
-def method_of(detailed: str) -> str:
+
+def method_of(detailed: pl.Expr) -> pl.Expr:
     """The paper's method for a label that may name the parts of a combination."""
-    return "combination" if detailed in COMBINATIONS else detailed
+    return detailed.replace(dict.fromkeys(COMBINATIONS, "combination"))

@@ -48,7 +48,9 @@ class BaseModel:
         content = np.asarray(np.memmap(self.folder / "model.safetensors", mode="r"))
         start = 8 + int.from_bytes(content[:8].tobytes(), "little")
         return {
-            name.removeprefix("bert."): content[start:][slice(*entry["data_offsets"])].view("<f4").reshape(entry["shape"])
+            name.removeprefix("bert."): content[start:][slice(*entry["data_offsets"])]
+            .view("<f4")
+            .reshape(entry["shape"])
             for name, entry in json.loads(content[8:start].tobytes()).items()
             if entry.get("dtype") == "F32"
         }

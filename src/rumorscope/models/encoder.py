@@ -38,6 +38,8 @@ class Encoder:
 
     def _tokens(self, texts: Sequence[str]) -> list[Tokens]:
         opening, closing = self._base.frame
-        encodings = self._base.tokenizer.encode_batch_fast([for_model(text) for text in texts], add_special_tokens=False)
+        encodings = self._base.tokenizer.encode_batch_fast(
+            [for_model(text) for text in texts], add_special_tokens=False
+        )
         framed = [np.array([opening, *encoding.ids[:TOKENS], closing]) for encoding in encodings]
         return [Tokens(ids, np.zeros_like(ids)) for ids in framed]

@@ -11,15 +11,13 @@ _RUNTIME = "com.microsoft"
 
 
 def assemble(weights: Weights, config: dict) -> bytes:
-    """A graph from summed embeddings [texts, tokens, width] to the tokens' `states` and their mean, `pooled`."""
+    """A graph from summed embeddings to the tokens' last states, both [texts, tokens, width]."""
     graph = _Graph(weights, config)
     x = graph.normalize("embeddings", "embeddings.LayerNorm")
     for layer in range(config["num_hidden_layers"]):
         x = graph.layer(x, f"encoder.layer.{layer}")
-    graph.nodes.append(helper.make_node("Identity", [x], ["states"]))
-    graph.nodes.append(helper.make_node("ReduceMean", [x, graph.constant([1])], ["pooled"], keepdims=0))
-    inputs = [helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, ["texts", "tokens", config["hidden_size"]])]
-    outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ("states", "pooled")]
+    shape = ["texts", "tokens", config["hidden_size"]]
+    inputs, outputs = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("embeddings", x))
     return helper.make_model(
         helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)],
@@ -63,8 +61,12 @@ class _Graph:
 
     def layer(self, x: str, name: str) -> str:
         heads = self.linear(x, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
-        attended = self.node("MultiHeadAttention", *heads, num_heads=self.config["num_attention_heads"], domain=_RUNTIME)
+        attended = self.node(
+            "MultiHeadAttention", *heads, num_heads=self.config["num_attention_heads"], domain=_RUNTIME
+        )
         x = self.node("Add", *self.linear(attended, f"{name}.attention.output.dense"), x)
         x = self.normalize(x, f"{name}.attention.output.LayerNorm")
         inner = self.node("Gelu", *self.linear(x, f"{name}.intermediate.dense"), domain=_RUNTIME)
-        return self.normalize(self.node("Add", *self.linear(inner, f"{name}.output.dense"), x), f"{name}.output.LayerNorm")
+        return self.normalize(
+            self.node("Add", *self.linear(inner, f"{name}.output.dense"), x), f"{name}.output.LayerNorm"
+        )

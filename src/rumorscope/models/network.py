@@ -11,19 +11,14 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from platformdirs import user_cache_path
 
-from rumorscope.files import replacing
+from rumorscope.files import cache_folder, replacing
 from rumorscope.models.base import WORD_VECTORS, BaseModel
 from rumorscope.models.pairs import Tokens
 from rumorscope.models.weights import MARK_VECTORS, POSITION_VECTORS, Weights
 
-GRAPH_VERSION = 2
+GRAPH_VERSION = 1
 BATCH_TOKENS = 384
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("RUMORSCOPE_CACHE") or user_cache_path("rumorscope"))
 
 
 def fingerprint(weights: Weights) -> str:
@@ -56,13 +51,15 @@ class Network:
 
     def pool(self, inputs: Sequence[Tokens]) -> np.ndarray:
         """The mean of each input's token vectors."""
-        return np.array(self._run(inputs, "pooled"), np.float32).reshape(len(inputs), self._words.shape[1])
+        # The runtime's own mean adds in an order that depends on the batch.
+        means = self._run(inputs, lambda states: states.mean(axis=0))
+        return np.array(means, np.float32).reshape(len(inputs), self._words.shape[1])
 
     def states(self, inputs: Sequence[Tokens]) -> list[np.ndarray]:
         """Each input's token vectors."""
-        return self._run(inputs, "states")
+        return self._run(inputs, np.asarray)
 
-    def _run(self, inputs: Sequence[Tokens], output: str) -> list[np.ndarray]:
+    def _run(self, inputs: Sequence[Tokens], finish: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:
         """A batch holds inputs of one length, so no padding can touch a result."""
         by_length = defaultdict(list)
         for row, tokens in enumerate(inputs):
@@ -74,10 +71,10 @@ class Network:
             for start in range(0, len(rows), size)
         ]
 
-        def run(rows: list[int]) -> np.ndarray:
+        def run(rows: list[int]) -> list[np.ndarray]:
             ids, marks = np.stack([inputs[row].ids for row in rows]), np.stack([inputs[row].marks for row in rows])
             embeddings = self._words[ids] + self._marks[marks] + self._positions[: ids.shape[1]]
-            return self._session.run([output], {"embeddings": embeddings})[0]
+            return list(map(finish, self._session.run(None, {"embeddings": embeddings})[0]))
 
         with ThreadPoolExecutor(os.cpu_count()) as workers:
             results = dict(zip(chain(*batches), chain.from_iterable(workers.map(run, batches)), strict=True))

@@ -27,6 +27,12 @@ class Reading:
     stances: np.ndarray
     methods: np.ndarray
 
+    @property
+    def related(self) -> np.ndarray:
+        """The probabilities of `REPLY_STANCES`, given that the text is about the claim."""
+        stances = self.stances[:, :UNRELATED] + [0, 0, 0, 1e-30]
+        return stances / stances.sum(axis=1, keepdims=True)
+
 
 def impossible_stances(contexts: np.ndarray) -> np.ndarray:
     """A reply is in its claim's conversation, so it is never unrelated."""
@@ -62,12 +68,14 @@ class StanceModel:
 
     def _read(self, pairs: Sequence[Pair]) -> list[np.ndarray]:
         claims, texts, contexts = zip(*pairs, strict=True)
-        pieces = zip(split(self._base, claims), split(self._base, texts), contexts, strict=True)
-        inputs = [windows(self._base, *pair) for pair in pieces]
+        words = split(self._base, texts)
+        inputs = [windows(self._base, *pair) for pair in zip(split(self._base, claims), words, contexts, strict=True)]
         counts = [len(pair) for pair in inputs]
         vectors = self._network.pool([window for pair in inputs for window in pair])
         # einsum sums each row in one fixed order, whereas BLAS picks its order by the size of the batch.
         logits = np.einsum("nw,lw->nl", vectors, self._head, dtype=float) + self._bias
+        # Without words, a post is about nothing and a reply takes no position.
+        logits[np.repeat([not text for text in words], counts), : len(STANCES)] = [0, 0, 0, 1e3, 2e3]
         stances = self._calibrated(logits[:, : len(STANCES)], np.repeat(contexts, counts))
         methods = np.einsum("np,mp->nm", logits[:, len(STANCES) :], METHOD_MEMBERS)
         methods = softmax(methods * self.card.calibration.get("method", {"scale": 1})["scale"])

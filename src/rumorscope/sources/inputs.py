@@ -12,6 +12,7 @@ from pathlib import Path, PurePath
 import chardet
 
 from rumorscope.errors import RumorscopeError
+from rumorscope.files import MANIFEST
 from rumorscope.sources.notes import Notes
 
 if sys.version_info >= (3, 14):
@@ -61,7 +62,11 @@ def files_in(source: str | Path, notes: Notes) -> Iterator[File]:
     try:
         members = [path]
         if path.is_dir():
-            members = [p for p in sorted(path.rglob("*")) if p.is_file() and _wanted(p.relative_to(path), notes)]
+            found = sorted(path.rglob("*"))
+            results = {p.parent for p in found if p.name == MANIFEST} - {path}
+            notes.add("{n} [folder|folders] of earlier results [was|were] skipped.", sorted(map(str, results)))
+            found = [p for p in found if not any(p.is_relative_to(folder) for folder in results)]
+            members = [p for p in found if p.is_file() and _wanted(p.relative_to(path), notes)]
         for member in members:
             yield from _unpacked(File(str(member), member.read_bytes()), notes)
     except FileNotFoundError:

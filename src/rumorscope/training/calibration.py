@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from rumorscope.models.stance import Reading, softmax
-from rumorscope.schema import CONTEXTS, DETAILED_METHODS, METHODS, STANCES, method_of
+from rumorscope.schema import COMBINATIONS, CONTEXTS, DETAILED_METHODS, METHODS, STANCES
 from rumorscope.training.examples import Examples
 
 MIN_ROWS = 50
@@ -30,7 +30,8 @@ def confusion(reading: Reading, dev: Examples, natural: np.ndarray) -> dict[str,
         rows = _rows(dev, natural, context)[0] & (dev.stances.sum(axis=1) == 1)
         counts[context] = dev.stances[rows].T @ np.eye(len(STANCES), dtype=int)[reading.stances[rows].argmax(axis=1)]
     rows = (dev.methods.sum(axis=1) == 1) & (dev.contexts == "post")
-    coarse = np.array([[method_of(detail) == method for method in METHODS] for detail in DETAILED_METHODS], int)
+    of_detail = [METHODS.index("combination" if detail in COMBINATIONS else detail) for detail in DETAILED_METHODS]
+    coarse = np.eye(len(METHODS), dtype=int)[of_detail]
     counts["method"] = (dev.methods[rows] @ coarse).T @ coarse[reading.methods[rows].argmax(axis=1)]
     return {name: matrix.tolist() for name, matrix in counts.items()}
 

@@ -33,7 +33,6 @@ class Settings:
 
 
 def fit(network: StanceNetwork, train: Examples, dev: Examples, settings: Settings, checkpoint: Path) -> Weights:
-    torch.manual_seed(settings.seed)
     network.to("cuda" if torch.cuda.is_available() else "cpu")
     random = np.random.default_rng(settings.seed)
     batches = [batch for _ in range(settings.epochs) for batch in _batches(train, random)]

@@ -15,8 +15,9 @@ from rumorscope.schema import CONTEXTS, METHOD_PARTS, STANCES
 
 
 class StanceNetwork(nn.Module):
-    def __init__(self, base: BaseModel, start: Weights | None) -> None:
+    def __init__(self, base: BaseModel, start: Weights, seed: int) -> None:
         super().__init__()
+        torch.manual_seed(seed)
         self.words = base.weights[WORD_VECTORS]
         # Dropout on attention costs a CPU a fifth of its speed.
         changes = {"vocab_size": 1, "pad_token_id": 0, "type_vocab_size": MARKS, "attention_probs_dropout_prob": 0}

@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 import polars as pl
@@ -11,46 +10,33 @@ from rumorscope.errors import RumorscopeError, log
 from rumorscope.models import weights as files
 from rumorscope.models.base import MINILM, MINILM_REVISION, base_model
 from rumorscope.models.stance import StanceModel
-from rumorscope.sources import Source
-from rumorscope.sources.pairs import read_labelled_pairs
 from rumorscope.training.calibration import calibration, confusion
 from rumorscope.training.examples import examples
+from rumorscope.training.loop import Settings, fit
+from rumorscope.training.network import StanceNetwork
 from rumorscope.training.splits import held_out
 
 DEV_SHARE = 0.15
 
 
-def train(
-    *labelled: Source,
-    output: str | Path,
-    start: str | Path | None = None,
-    base: str = MINILM,
-    epochs: int = 3,
-    learning_rate: float = 8e-5,
-    seed: int = 0,
+def train_model(
+    labelled: pl.DataFrame, folder: Path, start: str | Path | None, base: str | None, settings: Settings
 ) -> Path:
-    """Train a stance and method model on labelled pairs, and write a folder that `model=` takes.
-
-    Training begins from the pretrained `base`, or from `start`: "fast" or an earlier model's folder.
-    An interrupted run resumes when it is called again with the same data and settings.
-    """
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise RumorscopeError('Training needs PyTorch. In the project\'s folder, run: pip install ".[train]"')
-    from rumorscope.training.loop import Settings, fit
-    from rumorscope.training.network import StanceNetwork
-
-    train_rows, dev_rows = _split(read_labelled_pairs(*labelled), seed)
+    if start and base:
+        raise RumorscopeError("Give either a model to start from or a base, not both.")
+    if settings.epochs < 1 or settings.learning_rate <= 0:
+        raise RumorscopeError("Training needs at least one epoch and a learning rate above 0.")
+    train_rows, dev_rows = _split(labelled, settings.seed)
     log.info("Training on %d pairs, with %d for development.", len(train_rows), len(dev_rows))
-    card, first = files.load(files.locate(start)) if start else (_new_card(base), {})
+    card, first = files.load(files.locate(start)) if start else (_new_card(base or MINILM), {})
     encoder = base_model(card.base, card.revision)
     if encoder.config.get("model_type") != "bert":
         raise RumorscopeError(f"{base} is not a BERT model. Give a base whose config.json has model_type `bert`.")
 
-    folder, settings = Path(output), Settings(epochs, learning_rate, seed)
     run = hashlib.sha256(repr((train_rows.rows(), settings, str(start), base)).encode()).hexdigest()[:12]
     checkpoint = folder / f"checkpoint-{run}.pt"
     dev = examples(encoder, dev_rows)
-    network = StanceNetwork(encoder, files.dequantize(first))
+    network = StanceNetwork(encoder, files.dequantize(first), settings.seed)
     weights = files.quantize(fit(network, examples(encoder, train_rows), dev, settings, checkpoint))
 
     # Calibrated and measured as users will run it: quantized, on ONNX Runtime.
