@@ -1,0 +1,1 @@
+"""Did the debunk work, and which way of debunking works best?"""
