@@ -1,0 +1,114 @@
+"""Fit the matcher's logistic weights on the stories that the stance model did not train on.
+
+python recipe/matching.py DATA
+"""
+
+import json
+import random
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import corpora
+import numpy as np
+import polars as pl
+from labelled import HERE, labelled
+from sklearn.linear_model import LogisticRegression
+
+from rumorscope.matching import odds
+from rumorscope.matching.catalogue import Catalogue
+from rumorscope.matching.matcher import IS_NEAR, SURE, Matcher
+from rumorscope.models.stance import stance_model
+from rumorscope.schema import CLAIMS
+
+# A catalogue's size, how many of its claims have posts, and how many such catalogues there are.
+CATALOGUES = ((1, 1, 30), (5, 5, 24), (40, 40, 4), (400, 160, 1), (4000, 160, 1))
+TRANSLATED_SHARE = 0.3
+BERTSCORE_POSTS = 12
+LOST_IN_SCREENING = 0.015
+
+
+def streams(data: Path, pairs: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, list[str]]]:
+    """Catalogues of many sizes, each with its claims' posts and near misses, other posts, and chatter."""
+    dice, translations = random.Random(0), dict(pl.read_ndjson(HERE / "translations.jsonl").rows())
+    dev = pairs.filter(split="dev")
+    posts = dev.filter(context="post")
+    claims = sorted(set(posts["claim"]))
+    others = sorted({*pairs.filter(split="train")["claim"], *corpora.ans(data, "train")["claim"]})
+    for size, own, count in CATALOGUES:
+        for _ in range(count):
+            ids = dice.sample(claims, own) + dice.sample(others, size - own)
+            translate = [claim in translations and dice.random() < TRANSLATED_SHARE for claim in ids]
+            worded = [
+                dice.choice(translations[claim]) if yes else claim for claim, yes in zip(ids, translate, strict=True)
+            ]
+            texts = posts.filter(pl.col("claim").is_in(ids))["text"].to_list()
+            texts += dev["text"].sample(len(texts), seed=dice.randrange(10**6)).to_list()
+            yield (
+                pl.DataFrame({"id": ids, "claim": worded}).match_to_schema(CLAIMS, missing_columns="insert"),
+                sorted(set(texts)),
+            )
+
+
+def judged(found: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Labelled pairs keep their label. Others are no match, unless they are of one story, and so unknown."""
+    labels = (
+        pairs.filter(context="post")
+        .group_by("text", claim_id="claim")
+        .agg(same=(pl.col("stance") != "unrelated").any())
+    )
+    one_story = pairs.select("text", "story").unique().join(pairs.select("story", claim_id="claim").unique(), "story")
+    unknown = one_story.join(labels, ["text", "claim_id"], how="anti")
+    found = found.join(unknown, ["text", "claim_id"], how="anti", maintain_order="left")
+    return found.join(labels, ["text", "claim_id"], how="left", maintain_order="left").with_columns(
+        pl.col("same").fill_null(False)
+    )
+
+
+def fit(table: pl.DataFrame, signs: list[str]) -> dict[str, float]:
+    model = LogisticRegression(C=3, max_iter=2000).fit(table.select(signs).to_numpy(), table["same"].to_numpy())
+    return dict(zip([*signs, "intercept"], np.append(model.coef_, model.intercept_).round(4).tolist(), strict=True))
+
+
+def candidates(catalogue: Catalogue, texts: list[str], method: str) -> pl.DataFrame:
+    found = catalogue.candidates(texts, method)
+    pairs = {
+        "text": np.repeat(texts, found.claims.shape[1]),
+        "claim_id": catalogue.table["claim_id"].gather(found.claims.ravel()),
+    }
+    return pl.DataFrame(pairs | {name: values.ravel().astype(float) for name, values in found.signs.items()})
+
+
+def screening_floor(cases: list[tuple[Matcher, list[str]]]) -> float:
+    """The log odds, by words alone, that all but a few of the sure matches reach."""
+    reached = []
+    for matcher, texts in cases:
+        matches = matcher.match(pl.DataFrame({"id": texts, "text": texts}), exhaustive=True)
+        sure = matches.filter(pl.col("score") >= SURE)["post_id"].unique().sort()
+        if sure := sure.filter(matcher.catalogue.shares_language(sure)).to_list():
+            signs = matcher.catalogue.candidates(sure, "words").signs
+            reached += odds.log_odds(signs, odds.fitted()["words"]).max(axis=1).tolist()
+    return round(float(np.quantile(reached, LOST_IN_SCREENING)), 2)
+
+
+def main(data: Path) -> None:
+    pairs, model, weights = labelled(data), stance_model(), odds.fitted()
+    cases = [(Matcher(claims, model), texts) for claims, texts in streams(data, pairs)]
+    for method in ("tfidf", "bm25", "embedding", "bertscore", "words", "hybrid"):
+        step = BERTSCORE_POSTS if method == "bertscore" else 1
+        found = pl.concat(candidates(matcher.catalogue, texts[::step], method) for matcher, texts in cases)
+        signs = found.columns[2:]
+        weights[method] = fit(judged(found, pairs), signs)
+    near = pl.concat(
+        matcher.retrieve(texts, IS_NEAR).with_columns(case=case) for case, (matcher, texts) in enumerate(cases)
+    )
+    read = odds.stance_signs(cases[0][0].stances(near))
+    near = judged(near.with_columns(**read), pairs)
+    share = near.group_by("case", "text").agg(pl.any("same"))["same"].mean()
+    weights["confirmed"] = fit(near, [*signs, *read]) | {"share": round(share, 4)}
+    weights["words"]["floor"] = screening_floor(cases)
+    Path(odds.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,1 @@
+"""Which known claims do these posts repeat?"""

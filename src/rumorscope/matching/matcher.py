@@ -1,0 +1,118 @@
+"""Matching: a cheap first pass, then retrieval of a few claims for each post, which the stance model confirms."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from scipy.special import logit
+
+from rumorscope.errors import RumorscopeError
+from rumorscope.matching.catalogue import METHODS, Catalogue
+from rumorscope.matching.odds import fitted, log_odds, prior_shift, stance_signs
+from rumorscope.models.stance import StanceModel
+from rumorscope.progress import in_chunks
+from rumorscope.schema import STANCES
+from rumorscope.text import terms
+
+NEAR = 0.02
+READ_PER_POST = 3
+LISTED = 0.5
+SURE = 0.7
+LINKED = 0.98
+EVIDENCE_FLOOR = 0.0005
+EVIDENCE_PER_POST = 20
+EVIDENCE_PER_CLAIM = 12
+SCORES_AT_ONCE = 10_000_000
+SHOWN_WORDS = 6
+
+IS_NEAR = ((pl.col("odds") >= logit(NEAR)) & (pl.col("place") < READ_PER_POST)) | pl.col("linked")
+_SCORE = pl.max_horizontal(1 / (1 + (-pl.col("odds")).exp()), pl.when("linked").then(LINKED))
+
+
+class Matcher:
+    def __init__(self, claims: pl.DataFrame, model: StanceModel, method: str = "hybrid") -> None:
+        if method not in METHODS:
+            raise RumorscopeError(f"There is no matching method `{method}`. Choose one of {', '.join(METHODS)}.")
+        self.catalogue, self._model, self._method = Catalogue(claims), model, method
+
+    def match(self, posts: pl.DataFrame, top: int | None = None, *, exhaustive: bool = False) -> pl.DataFrame:
+        """The likely claims of each post, best first; or, with `top`, that many for every post however unlikely."""
+        keep = IS_NEAR | (pl.col("place") < max(top, READ_PER_POST)) if top else IS_NEAR
+        screen = self._method == "hybrid" and not (top or exhaustive)
+        pairs = self.retrieve(_distinct(posts), keep, screen=screen, at_least=top or 1).with_columns(near=IS_NEAR)
+        if self._method == "hybrid":
+            pairs = self._confirmed(pairs)
+            best = pairs.filter("near").group_by("text").agg(pl.max("odds"))["odds"].sort().to_numpy()
+            pairs = pairs.with_columns(pl.col("odds") + prior_shift(best, fitted()["confirmed"]["share"]))
+        pairs = pairs.with_columns(score=_SCORE).sort("score", "odds", "claim_id", descending=[True, True, False])
+        pairs = pairs.with_columns(rank=pl.int_range(1, pl.len() + 1).over("text"))
+        pairs = pairs.filter(pl.col("rank") <= top if top else pl.col("score") >= LISTED)
+        stances = self.stances(pairs)
+        # A post that does match is related, whatever the stance model alone would say.
+        stances[pairs["score"].to_numpy() >= LISTED, STANCES.index("unrelated")] = -1
+        pairs = pairs.with_columns(
+            pl.col("score").round(6),
+            stance=pl.Series(STANCES).gather(stances.argmax(axis=1)),
+            review=pl.col("score").is_between(LISTED, SURE, closed="left"),
+            why=pl.Series([_why(pair) for pair in pairs.iter_rows(named=True)], dtype=pl.String),
+        )
+        matches = posts.select("text", post_id="id").join(pairs, on="text", maintain_order="left_right")
+        return matches.select("post_id", "claim_id", "rank", "score", "stance", "review", "why")
+
+    def closest(self, posts: pl.DataFrame) -> pl.DataFrame:
+        """The other way round: for each claim, the few posts that are likeliest to be about it, with their score."""
+        keep = (pl.col("odds") >= logit(EVIDENCE_FLOOR)) | pl.col("linked")
+        pairs = self.retrieve(_distinct(posts), keep, at_least=EVIDENCE_PER_POST)
+        pairs = pairs.sort("linked", "odds", "text", descending=True)
+        pairs = self._confirmed(pairs.filter(pl.int_range(pl.len()).over("claim_id") < EVIDENCE_PER_CLAIM))
+        return pairs.join(posts.select("text", post_id="id"), "text").select(
+            "claim_id", "post_id", "claim", "text", score=_SCORE
+        )
+
+    def retrieve(self, texts: Sequence[str], keep: pl.Expr, *, screen: bool = False, at_least: int = 1) -> pl.DataFrame:
+        """Pairs of a text and a claim, with their signs, the log odds that these give, and their place by the odds."""
+        size = max(min(SCORES_AT_ONCE // len(self.catalogue.claims), 1024), 1)
+        if screen:
+            texts = [text for chunk in in_chunks(texts, "Screening", size) for text in self._screened(chunk)]
+        found = [self._pairs(chunk, at_least).filter(keep) for chunk in in_chunks(texts or [""], "Matching", size)]
+        return pl.concat(found).filter(pl.col("text") != "")
+
+    def stances(self, pairs: pl.DataFrame) -> np.ndarray:
+        return self._model.read(pairs.select("claim", "text", pl.lit("post")).rows(), "Confirming matches").stances
+
+    def _screened(self, texts: Sequence[str]) -> list[str]:
+        """Drop texts that share too little with any claim. Only in the catalogue's own language does that tell."""
+        found, weights = self.catalogue.candidates(texts, "words"), fitted()["words"]
+        may_match = ((log_odds(found.signs, weights) >= weights["floor"]) | found.linked).any(axis=1)
+        return [texts[row] for row in np.flatnonzero(may_match | ~self.catalogue.shares_language(texts))]
+
+    def _pairs(self, texts: Sequence[str], at_least: int) -> pl.DataFrame:
+        found = self.catalogue.candidates(texts, self._method, at_least)
+        odds, rows = log_odds(found.signs, fitted()[self._method]), found.claims.ravel()
+        place = np.argsort(np.argsort(-odds, axis=1, kind="stable"), axis=1)
+        numbers = found.signs | {"odds": odds, "place": place, "linked": found.linked}
+        return self.catalogue.table[rows].with_columns(
+            text=pl.Series(texts, dtype=pl.String).gather(np.arange(len(texts)).repeat(found.claims.shape[1])),
+            **{name: values.ravel() for name, values in numbers.items()},
+        )
+
+    def _confirmed(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        weights = fitted()["confirmed"]
+        signs = {name: pairs[name].to_numpy() for name in weights if name in pairs}
+        return pairs.with_columns(odds=log_odds(signs | stance_signs(self.stances(pairs)), weights))
+
+
+def _distinct(posts: pl.DataFrame) -> list[str]:
+    return posts["text"].filter(posts["text"] != "").unique(maintain_order=True).to_list()
+
+
+def _why(pair: dict) -> str:
+    in_post = set(terms(pair["text"]))
+    shared = [term for term in dict.fromkeys(terms(pair["claim"])) if term in in_post]
+    telling = set(sorted(shared, key=len, reverse=True)[:SHOWN_WORDS])
+    reasons = [
+        "links to the claim's fact-check" if pair["linked"] else None,
+        "shares " + ", ".join(term for term in shared if term in telling) if shared else "shares no words",
+        f"likeness of meaning {pair['meaning']:.2f}" if "meaning" in pair else None,
+    ]
+    return "; ".join(filter(None, reasons))

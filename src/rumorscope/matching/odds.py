@@ -1,0 +1,40 @@
+"""From signs to the probability that a post is about the same claim."""
+
+import json
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+from scipy.special import expit, logit
+
+PRIOR_POSTS = 30
+LARGEST_SHIFT = 1.5
+
+
+@cache
+def fitted() -> dict[str, dict[str, float]]:
+    """Logistic weights by sign: a set per method, `words` for screening, and `confirmed` for pairs that were read."""
+    return json.loads((files(__package__) / "weights.json").read_bytes())
+
+
+def log_odds(signs: dict[str, np.ndarray], weights: dict[str, float]) -> np.ndarray:
+    return sum((weights[name] * values for name, values in signs.items()), np.array(weights["intercept"]))
+
+
+def stance_signs(stances: np.ndarray) -> dict[str, np.ndarray]:
+    """A mere comment is weaker evidence of the same claim than a position on it."""
+    related, position = 1 - stances[:, 4], stances[:, :3].sum(axis=1)
+    return {"related": logit(related.clip(1e-3, 1 - 1e-3)), "position": logit(position.clip(1e-3, 1 - 1e-3))}
+
+
+def prior_shift(odds: np.ndarray, fitted_share: float) -> float:
+    """How much commoner true matches are here than where the weights were fitted (Saerens et al. 2002).
+
+    `odds` are the log odds of each near post's best claim. Posts far from every claim are left out:
+    more chatter in an export must not make a close match less likely.
+    """
+    shift = 0.0
+    for _ in range(50):
+        share = (expit(odds + shift).sum() + PRIOR_POSTS * fitted_share) / (len(odds) + PRIOR_POSTS)
+        shift = float(np.clip(logit(share) - logit(fitted_share), -LARGEST_SHIFT, LARGEST_SHIFT))
+    return shift

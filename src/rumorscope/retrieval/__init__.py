@@ -1,0 +1,1 @@
+"""Lexical and dense indexes over a list of texts."""

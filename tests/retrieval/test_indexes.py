@@ -1,0 +1,37 @@
+import bm25s
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from rumorscope.api import DEMO
+from rumorscope.retrieval import lexical, store
+from rumorscope.text import for_search, terms
+
+TEXTS = [text for text in pl.read_csv(DEMO / "posts.csv")["text"].drop_nulls() if terms(text)]
+DOCUMENTS, QUERIES = TEXTS[:60], TEXTS[60:80]
+
+
+def test_bm25_agrees_with_bm25s():
+    theirs = bm25s.BM25(k1=lexical.K1, b=lexical.B)
+    theirs.index([terms(text) for text in DOCUMENTS], show_progress=False)
+    expected = np.array([theirs.get_scores(list(set(terms(query)))) for query in QUERIES])
+    assert lexical.Bm25(DOCUMENTS).scores(QUERIES) == pytest.approx(expected, abs=1e-4)
+
+
+def test_tfidf_agrees_with_scikit_learn():
+    theirs = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), preprocessor=for_search, sublinear_tf=True)
+    vectors, ours = theirs.fit_transform(DOCUMENTS), lexical.CharacterTfidf(DOCUMENTS)
+    assert ours.scores(DOCUMENTS) == pytest.approx((vectors @ vectors.T).toarray(), abs=0.01)
+    candidates = np.tile([7, 3], (len(QUERIES), 1))
+    assert ours.scores_among(QUERIES, candidates) == pytest.approx(ours.scores(QUERIES)[:, [7, 3]], abs=1e-6)
+
+
+def test_an_index_is_built_once_for_the_same_texts():
+    built = []
+
+    def build():
+        built.append(1)
+        return {"count": np.array(len(built))}
+
+    assert [store.cached("test", texts, build)["count"] for texts in (TEXTS, TEXTS, TEXTS[1:])] == [1, 1, 2]
