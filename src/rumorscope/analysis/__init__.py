@@ -1,0 +1,1 @@
+"""The one pipeline, from tables to results."""

@@ -1,0 +1,70 @@
+"""People's labels, settled into one per post and claim."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from rumorscope.debunking.threads import Labels
+from rumorscope.errors import RumorscopeError
+from rumorscope.schema import NO_METHOD
+
+KEY = ["post_id", "claim_id"]
+
+
+@dataclass(frozen=True)
+class Overrides:
+    table: pl.DataFrame
+    """post_id, claim_id, stance, method and sampling_probability."""
+    notes: list[str]
+
+    @property
+    def labels(self) -> Labels:
+        """A reply in a claim's thread that is off the subject is a comment."""
+        rows = self.table.select(*KEY, pl.col("stance").replace("unrelated", "comment"), "method").iter_rows()
+        return {(post, claim): (stance, method) for post, claim, stance, method in rows}
+
+    @property
+    def insisted(self) -> dict[str, list[str]]:
+        """The claims that people said each post is about."""
+        related = self.table.drop_nulls("claim_id").filter(pl.col("stance").ne_missing("unrelated"))
+        return dict(related.group_by("post_id").agg("claim_id").iter_rows())
+
+    def applied_to(self, matches: pl.DataFrame) -> dict[str, list[str]]:
+        """Each post's claims, best first. A label that names another claim than the model did replaces the model's."""
+        rejected = set(self.table.filter(stance="unrelated").select(KEY).iter_rows())
+        matched: dict[str, list[str]] = {}
+        for post, claim in matches.filter(~pl.col("review")).sort("rank").select(KEY).iter_rows():
+            if not {(post, claim), (post, None)} & rejected:
+                matched.setdefault(post, []).append(claim)
+        for post, claims in self.insisted.items():
+            found = matched.get(post, [])
+            matched[post] = claims + [claim for claim in found if claim not in claims and set(claims) <= set(found)]
+        return matched
+
+
+def settle(labels: pl.DataFrame, claim_ids: pl.Series) -> Overrides:
+    """Where reviewers differ the majority holds, and a tie leaves the model's label standing."""
+    if len(unknown := labels.drop_nulls("claim_id").filter(~pl.col("claim_id").is_in(claim_ids.implode()))):
+        raise RumorscopeError(
+            f"The label of post {unknown['post_id'][0]} names the claim {unknown['claim_id'][0]}, which is not among "
+            f"the claims. Use an id from claims.csv, such as {claim_ids[0]}, or leave claim_id empty."
+        )
+    has_method = pl.col("method").is_not_null() & (pl.col("method") != NO_METHOD)
+    labels = labels.with_columns(pl.col("stance").fill_null(pl.when(has_method).then(pl.lit("deny"))))
+    # A sampled row that nobody has reached yet says nothing, whereas a bare post and claim confirm a match.
+    is_filled = pl.any_horizontal(pl.col("stance", "method").is_not_null())
+    labels = labels.filter(is_filled | (pl.col("claim_id").is_not_null() & pl.col("sampling_probability").is_null()))
+    if len(claim_ids) == 1:
+        labels = labels.with_columns(pl.col("claim_id").fill_null(claim_ids[0]))
+    votes = labels.group_by(KEY).agg(pl.col("stance", "method").drop_nulls().mode(), pl.max("sampling_probability"))
+    tied = votes.filter(pl.col("stance").list.len() > 1)
+    table = votes.join(tied, KEY, how="anti", nulls_equal=True).with_columns(
+        pl.col("stance").list.first(), pl.when(pl.col("method").list.len() == 1).then(pl.col("method").list.first())
+    )
+    ties = votes.filter(pl.any_horizontal(pl.col("stance", "method").list.len() > 1))["post_id"].sort()
+    notes = (
+        [f"Labels not used because reviewers are evenly split: {len(ties):,}, such as post {ties[0]}."]
+        if len(ties)
+        else []
+    )
+    return Overrides(table.sort(KEY), notes)

@@ -1,0 +1,40 @@
+"""What the authorities said about each claim."""
+
+import polars as pl
+
+from rumorscope.authorities.speakers import Speakers
+from rumorscope.authorities.verdicts import unanswered, verdicts, weighed
+from rumorscope.matching.matcher import Matcher
+from rumorscope.models.stance import StanceModel
+
+
+def verification_of(
+    posts: pl.DataFrame, claims: pl.DataFrame, speakers: Speakers | None, model: StanceModel
+) -> pl.DataFrame:
+    matcher = Matcher(claims, model)
+    # The others' posts only tell when each rumour began.
+    others = posts.join(speakers.posts, "id", how="anti").drop_nulls("time") if speakers else posts.clear()
+    seen = matcher.match(others).filter(~pl.col("review")).join(others, left_on="post_id", right_on="id")
+    closest = matcher.closest(speakers.introduced if speakers else posts)
+    return verdicts(weighed(closest, posts, seen, model), claims, speakers.roster if speakers else None)
+
+
+def authority_tables(
+    speakers: Speakers,
+    read: pl.DataFrame,
+    labels: pl.DataFrame,
+    claims: pl.DataFrame,
+    matcher: Matcher,
+    model: StanceModel,
+) -> dict[str, pl.DataFrame]:
+    """For an analysis, in which `read` has every post's claim and stance."""
+    seen = read.join(speakers.posts, left_on="post_id", right_on="id", how="anti")
+    evidence = weighed(matcher.closest(speakers.introduced), speakers.posts, seen, model, labels)
+    said = verdicts(evidence, claims, speakers.roster)
+    spreading = seen.filter(pl.col("role") != "reply", stance="support")
+    return {
+        "verdicts": said,
+        "evidence": evidence,
+        "authorities": speakers.roster,
+        "unanswered": unanswered(said, spreading),
+    }
