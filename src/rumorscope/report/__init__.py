@@ -1,0 +1,1 @@
+"""The report, its charts, and tables for a paper."""

@@ -1,0 +1,83 @@
+"""report.html: one file that needs no network."""
+
+from importlib.metadata import version
+
+import polars as pl
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rumorscope.analysis.results import Analysis, Effectiveness
+from rumorscope.debunking.resampling import MIN_POSTS
+from rumorscope.report import evidence, wording
+from rumorscope.report.findings import best_method, findings
+from rumorscope.report.scopes import Scope
+from rumorscope.schema import REPLY_STANCES
+
+CLAIM_PAGES = 40
+CLAIM_ROWS = 500
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+_FILTERS = (
+    wording.method_name,
+    wording.counted,
+    wording.number,
+    wording.percent,
+    wording.p_value,
+    wording.moment,
+    wording.shortened,
+)
+_TEMPLATES.filters |= {each.__name__: each for each in _FILTERS} | {"thousands": "{:,}".format}
+_TEMPLATES.globals |= {"STANCES": REPLY_STANCES, "MIN_POSTS": MIN_POSTS, "METHOD_NAMES": wording.METHOD_NAMES}
+
+
+def render(result: Effectiveness, scopes: list[Scope], title: str) -> str:
+    overall, *claims = scopes
+    listed = claims[:CLAIM_ROWS]
+    posts = evidence.evidence(result, claims)
+    times = (result.posts if isinstance(result, Analysis) else result.replies)["time"]
+    categories = result.advice.filter(pl.col("claim").is_null(), pl.col("category").is_not_null())
+    shares = result.method_shares.filter(pl.col("claim").is_null())
+    return _TEMPLATES.get_template("report.html").render(
+        title=title,
+        is_analysis=isinstance(result, Analysis),
+        period=(times.min(), times.max()),
+        findings=findings(result),
+        notes=result.notes,
+        labels=set(result.effectiveness.filter(pl.col("replies") > 0)["labels"]),
+        overall=overall,
+        claims=listed,
+        claim_count=len(claims),
+        pages=claims[:CLAIM_PAGES],
+        true_scopes=[scope.number for scope in claims if scope.about.get("verdict") == "true"],
+        unseen=result.claims.filter(total=0)["claim"].to_list() if isinstance(result, Analysis) else [],
+        borderline=posts.filter(role="borderline").height,
+        categories=[
+            (row["category"], shares.filter(category=row["category"]).to_dicts(), best_method(row))
+            for row in categories.head(CLAIM_PAGES).to_dicts()
+        ],
+        said=_said(result),
+        leading=evidence.leading(posts),
+        packed=evidence.packed(posts),
+        tables=sorted(result.tables),
+        version=version("rumorscope"),
+    )
+
+
+def _said(result: Effectiveness) -> dict | None:
+    """What the authorities said, where any were listed."""
+    tables = result.tables
+    if "verdicts" not in tables:
+        return None
+    answered = (
+        tables["verdicts"]
+        .filter(pl.col("verdict") != "no_evidence")
+        .sort("conflict", descending=True, maintain_order=True)
+    )
+    by_claim = tables["evidence"].partition_by("claim_id", as_dict=True)
+    return {
+        "answered": answered.head(CLAIM_ROWS).to_dicts(),
+        "unanswered": tables["unanswered"].head(CLAIM_ROWS).to_dicts(),
+        "roster": tables["authorities"].head(CLAIM_ROWS).to_dicts(),
+        "evidence": {claim: posts for (claim,), posts in by_claim.items()},
+    }
