@@ -1,0 +1,3 @@
+from rumorscope.cli import main
+
+main()
