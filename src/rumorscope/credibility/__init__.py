@@ -1,0 +1,1 @@
+"""How well an article is reported, which is not whether it is true."""
