@@ -23,14 +23,14 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold
 
 from rumorscope.api import DEMO
-from rumorscope.credibility.calibration import whole
-from rumorscope.credibility.links import page_of
-from rumorscope.credibility.profile import INDICATORS, Profile, counts_of, indicators, profile_of, with_grammar
-from rumorscope.credibility.rated import Rated
-from rumorscope.credibility.scorer import DEFAULT, METHODS, Scorer
-from rumorscope.credibility.scoring import LEAST_HEALTH, score_articles
-from rumorscope.credibility.screening import refusal
-from rumorscope.credibility.sensitivity import sensitivity
+from rumorscope.articles.calibration import whole
+from rumorscope.articles.links import page_of
+from rumorscope.articles.profile import INDICATORS, Profile, counts_of, indicators, profile_of, with_grammar
+from rumorscope.articles.rated import Rated
+from rumorscope.articles.scorer import DEFAULT, METHODS, Scorer
+from rumorscope.articles.scoring import LEAST_HEALTH, score_articles
+from rumorscope.articles.screening import refusal
+from rumorscope.articles.sensitivity import sensitivity
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from recipe.credibility import stories
@@ -141,7 +141,7 @@ def speed(data: Path) -> None:
     print(f"{count / wall:.1f} articles of 800 words a second; {count / cpu:.1f} a second of CPU time")
 
     script = (
-        "import sys, time, rumorscope.cli; from rumorscope.credibility.scoring import score_articles;"
+        "import sys, time, rumorscope.cli; from rumorscope.articles.scoring import score_articles;"
         "from rumorscope.sources.articles import read_articles;"
         "score_articles(read_articles(sys.argv[1], fetch=False)); print(time.process_time())"
     )

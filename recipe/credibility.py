@@ -9,8 +9,8 @@ from pathlib import Path
 
 import polars as pl
 
-from rumorscope.credibility.rated import rated_from
-from rumorscope.credibility.scorer import SHIPPED, save
+from rumorscope.articles.rated import rated_from
+from rumorscope.articles.scorer import SHIPPED, save
 
 
 def stories(data: Path) -> pl.DataFrame:

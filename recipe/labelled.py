@@ -19,11 +19,8 @@ LEFT_OUT = "^(1692|1708|2534)_"
 
 def labelled(data: Path) -> pl.DataFrame:
     """All pairs, with `story` and `split` (train or dev)."""
-    files = [data / "labels/weibo.train.jsonl", data / "labels/tweets.train.jsonl", *sorted(HERE.glob("written/*"))]
-    whole = [pl.read_ndjson(path, infer_schema_length=None) for path in files]
-    whole = [table.with_columns(pl.col("method").list.join("+").replace("", None)) for table in whole]
-    joined = [_with_texts(data, path) for path in sorted(HERE.glob("labels/*.csv"))]
-    pairs = pl.concat([*whole, *joined], how="diagonal")
+    files = [data / "labels/weibo.train.jsonl", data / "labels/tweets.train.jsonl"]
+    pairs = _read(data, [*files, *sorted(HERE.glob("written/*")), *sorted(HERE.glob("labels/*"))])
     pairs = pairs.filter(~pl.col("thread").str.contains(LEFT_OUT).fill_null(False))
     story = _stories(pairs)
     # A story's side hangs on its own first claim, so that adding stories moves none.
@@ -33,6 +30,26 @@ def labelled(data: Path) -> pl.DataFrame:
         split=pl.when(is_dev).then(pl.lit("dev")).otherwise(pl.lit("train")),
         natural=pl.col("sample").eq_missing("random"),
     )
+
+
+def hard_cases(data: Path, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Pairs of the kinds that the model gets wrong most, all on training stories or on new ones."""
+    hard = _read(data, sorted(HERE.glob("hard/*")))
+    hard = hard.join(pairs.select("claim", "story").unique(), "claim", how="left", maintain_order="left")
+    return hard.with_columns(
+        pl.col("story").fill_null(-pl.col("claim").rank("dense").cast(pl.Int32)), split=pl.lit("train")
+    )
+
+
+def _read(data: Path, paths: list[Path]) -> pl.DataFrame:
+    return pl.concat(
+        [_with_texts(data, path) if path.suffix == ".csv" else _whole(path) for path in paths], how="diagonal"
+    )
+
+
+def _whole(path: Path) -> pl.DataFrame:
+    table = pl.read_ndjson(path, infer_schema_length=None)
+    return table.with_columns(pl.col("method").list.join("+").replace("", None))
 
 
 def _with_texts(data: Path, path: Path) -> pl.DataFrame:

@@ -1,6 +1,6 @@
-"""Write the second stage's table: posts and replies about rumours.
+"""Write the second stage's table, of posts and replies about rumours; or, with the hard cases added, the third's.
 
-python recipe/rumours.py DATA rumours.parquet
+python recipe/rumours.py DATA rumours.parquet [--hard]
 """
 
 import random
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import corpora
 import polars as pl
-from labelled import DEV_EVENT, HERE, labelled
+from labelled import DEV_EVENT, HERE, hard_cases, labelled
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from rumorscope.text import for_model, for_search
@@ -19,8 +19,11 @@ UNSEEN_EVENT = "ottawashooting"
 TRANSLATED_SHARE = 0.25
 
 
-def rumours(data: Path) -> pl.DataFrame:
-    pairs = labelled(data).with_columns(words=pl.col("text").map_elements(for_model, pl.String))
+def rumours(data: Path, *, hard: bool) -> pl.DataFrame:
+    pairs = labelled(data)
+    if hard:
+        pairs = pl.concat([pairs, hard_cases(data, pairs)], how="diagonal")
+    pairs = pairs.with_columns(words=pl.col("text").map_elements(for_model, pl.String))
     dev = pairs.filter(split="dev")
     train = pairs.filter(split="train").unique(["claim", "words", "context"], keep="first", maintain_order=True)
     train = train.join(dev.filter(context="post"), on="words", how="anti", maintain_order="left")
@@ -79,4 +82,4 @@ def _partly_translated(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 if __name__ == "__main__":
-    rumours(Path(sys.argv[1])).write_parquet(sys.argv[2])
+    rumours(Path(sys.argv[1]), hard="--hard" in sys.argv).write_parquet(sys.argv[2])

@@ -88,6 +88,7 @@ def analyze(
     claims: Source | None = None,
     claim: str | Sequence[str] | None = None,
     authorities: Source | None = None,
+    articles: Source | None = None,
     labels: Source | None = None,
     output: str | Path | None = None,
     paper: bool = False,
@@ -117,8 +118,13 @@ def analyze(
     folder = ResultFolder(output, Analysis.table_names() + ["sample"] * bool(sample)) if output else None
     catalogue, export = _claims(claims, claim), _posts(posts, columns, timezone, date_order)
     given = pl.DataFrame(schema=LABELS) if labels is None else read_labels(labels)
+    saved = None if articles is None else _articles([articles], fetch=False)
     speakers = _speakers(authorities, export.table, catalogue)
     result = analysis_of(export, catalogue, given, speakers, stance_model(model), paper=paper, sample_size=sample)
+    if saved is not None:
+        from rumorscope.analysis.articles import with_articles
+
+        result = with_articles(result, saved)
     if folder:
         folder.write(result, title or _title(posts))
     return result
@@ -143,6 +149,21 @@ def effectiveness(
     if folder:
         folder.write(result, title or _title([replies]))
     return result
+
+
+def credibility(*articles: Source, method: str = "regression", rated: Source | None = None) -> pl.DataFrame:
+    """How well each article is reported, from 1 to 5, which is not whether it is true. An address is fetched."""
+    from rumorscope.articles.scoring import score_articles
+
+    known = None if rated is None else _articles([rated], fetch=False)
+    return score_articles(_articles(articles, fetch=True), method=method, rated=known)
+
+
+def sensitivity(*, method: str = "static", rated: Source | None = None) -> pl.DataFrame:
+    """How the error of the paper's credibility model moves with its parameters."""
+    from rumorscope.articles.sensitivity import sensitivity
+
+    return sensitivity(method=method, rated=None if rated is None else _articles([rated], fetch=False))
 
 
 def kappa(table: Source, first: str, second: str) -> pl.DataFrame:
@@ -172,7 +193,12 @@ def demo(output: str | Path | None = "rumorscope-demo") -> Analysis:
     """Analyse the bundled story, in which every post, person and place is invented."""
     title = "Demo: the Marenport flood, an invented story"
     return analyze(
-        DEMO / "posts.csv", claims=DEMO / "claims.csv", authorities=DEMO / "authorities.csv", output=output, title=title
+        DEMO / "posts.csv",
+        claims=DEMO / "claims.csv",
+        authorities=DEMO / "authorities.csv",
+        articles=DEMO / "articles",
+        output=output,
+        title=title,
     )
 
 
@@ -220,6 +246,12 @@ def _claims(claims: Source | None, claim: str | Sequence[str] | None) -> pl.Data
     if claims is not None:
         return read_claims(claims)
     return claims_from_texts([claim] if isinstance(claim, str) else claim or [])
+
+
+def _articles(sources: Sequence[Source], *, fetch: bool) -> pl.DataFrame:
+    from rumorscope.sources.articles import read_articles
+
+    return read_articles(*sources, fetch=fetch)
 
 
 def _speakers(authorities: Source | None, posts: pl.DataFrame, claims: pl.DataFrame) -> Speakers | None:

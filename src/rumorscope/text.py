@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from urllib.parse import unquote
 
 URL = re.compile(r"(?:https?://|pic\.twitter\.com/)[!-~]*")
 _MENTION = re.compile(r"(?<![A-Za-z0-9])@(?:[A-Za-z0-9_]+(?![\w-])|[\w-]{1,30}(?=[\s:：,，]|$)|[A-Za-z0-9_]+)")
@@ -17,6 +18,13 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _TERM = re.compile(f"(?=([{_UNSPACED}]{{2}}))|(?<![{_UNSPACED}])([{_UNSPACED}])(?![{_UNSPACED}])|([^ {_UNSPACED}]+)")
 _ARABIC_ARTICLE = re.compile(r"\b(?:[وبف]?ال|لل)(?=\w{3})")
 _ARABIC_LETTERS = str.maketrans("أإآٱىة٠١٢٣٤٥٦٧٨٩", "اااايه0123456789")
+_ADDRESS = re.compile(
+    r"(?:https?://web\.archive\.org/web/\w+/)?(?:https?://)?(?:(?:www|m|amp)\.)?"
+    r"([^/?#:]*)(?::(?:80|443)\b)?([^?#]*)\??([^#]*)",
+    re.IGNORECASE,
+)
+_TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|igshid|mc_cid|mc_eid|smid|ref_src)=")
+_SENTENCE_MARKS = ".,;:!?)]>\"'*"
 
 
 def own_words(text: str) -> str:
@@ -43,3 +51,10 @@ def for_search(text: str) -> str:
 def terms(text: str) -> list[str]:
     """Words without the Arabic article, and overlapping pairs of characters in scripts that have no spaces."""
     return ["".join(groups) for groups in _TERM.findall(_ARABIC_ARTICLE.sub("", for_search(text)))]
+
+
+def page_of(url: str) -> str:
+    """One spelling for a page: no scheme, www, archive prefix, tracking, fragment or closing punctuation."""
+    host, path, query = _ADDRESS.findall(url.rstrip(_SENTENCE_MARKS))[0]
+    kept = sorted(field for field in query.replace("&amp;", "&").split("&") if field and not _TRACKING.match(field))
+    return f"{host.lower()}{unquote(path).rstrip('/')}?{'&'.join(kept)}"

@@ -47,5 +47,8 @@ class Analysis(Effectiveness):
     evidence: pl.DataFrame | None = None
     authorities: pl.DataFrame | None = None
     unanswered: pl.DataFrame | None = None
+    articles: pl.DataFrame | None = None
+    """Scored articles, where any were given. The next table has the posts that link to them."""
+    article_links: pl.DataFrame | None = None
     sample: pl.DataFrame | None = None
     """Replies to check, where `sample=` asked for them."""

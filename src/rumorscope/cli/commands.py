@@ -1,20 +1,14 @@
 """The commands."""
 
-import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 import rumorscope
 from rumorscope.cli import options
+from rumorscope.cli.delivery import announce, deliver
 from rumorscope.errors import log
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from rumorscope.analysis.results import Effectiveness
 
 app = Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -35,7 +29,7 @@ def _about(version: Annotated[bool, Option("--version", callback=_version, help=
 @app.command()
 def demo(output: options.Folder = Path("rumorscope-demo")) -> None:
     """Analyse a bundled, invented story in English, Chinese and Arabic."""
-    _announce(rumorscope.demo(output), output)
+    announce(rumorscope.demo(output), output)
 
 
 @app.command()
@@ -45,6 +39,7 @@ def analyze(
     claims: options.Claims = None,
     claim: options.Claim = None,
     authorities: options.Authorities = None,
+    articles: Annotated[Path | None, Option(help="Saved articles to score. Nothing is fetched.")] = None,
     labels: Annotated[Path | None, Option(help="People's labels, which override the model's.")] = None,
     sample: Annotated[int | None, Option(help="Write sample.csv: about this many random replies to check.")] = None,
     paper: Annotated[bool, Option("--paper", help="Count original posts only, each with all its descendants.")] = False,
@@ -60,6 +55,7 @@ def analyze(
         claims=claims,
         claim=claim,
         authorities=authorities,
+        articles=articles,
         labels=labels,
         output=output,
         paper=paper,
@@ -70,7 +66,7 @@ def analyze(
         timezone=timezone,
         date_order=date_order,
     )
-    _announce(result, output)
+    announce(result, output)
 
 
 @app.command()
@@ -84,7 +80,7 @@ def read(
 ) -> None:
     """Show exports, or a catalogue of claims, as the other commands read them."""
     fields, sources = options.by_field(columns), posts or []
-    _deliver(
+    deliver(
         lambda: rumorscope.read(*sources, claims=claims, columns=fields, timezone=timezone, date_order=date_order),
         output,
         [*sources, claims],
@@ -105,7 +101,7 @@ def match(
     date_order: options.DateOrder = None,
 ) -> None:
     """Find the known claims that posts are about."""
-    _deliver(
+    deliver(
         lambda: rumorscope.match(
             *posts,
             claims=claims,
@@ -129,7 +125,7 @@ def stance(
     output: options.Table = None,
 ) -> None:
     """Tell whether each text supports, denies or questions its claim."""
-    _deliver(lambda: rumorscope.stance(pairs, model=model), output, [pairs])
+    deliver(lambda: rumorscope.stance(pairs, model=model), output, [pairs])
 
 
 @app.command()
@@ -145,7 +141,7 @@ def verify(
     date_order: options.DateOrder = None,
 ) -> None:
     """Check whether the authorities confirmed or denied each claim."""
-    _deliver(
+    deliver(
         lambda: rumorscope.verify(
             *posts,
             claims=claims,
@@ -171,7 +167,32 @@ def effectiveness(
 ) -> None:
     """Run the debunking study on replies that you labelled yourself."""
     result = rumorscope.effectiveness(replies, output=output, title=title, timezone=timezone, date_order=date_order)
-    _announce(result, output)
+    announce(result, output)
+
+
+@app.command()
+def credibility(
+    articles: Annotated[list[str], Argument(help="Text, Markdown or HTML files, folders, tables, or web addresses.")],
+    method: Annotated[
+        str, Option(help="regression, published, static, static-square, dynamic, dynamic-square or kmeans.")
+    ] = "regression",
+    rated: options.Rated = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="A table, or .html for the highlighted text.")] = None,
+) -> None:
+    """Score how well articles are reported, which is not whether they are true."""
+    from rumorscope.report.articles import render
+
+    deliver(lambda: rumorscope.credibility(*articles, method=method, rated=rated), output, [*articles, rated], render)
+
+
+@app.command()
+def sensitivity(
+    method: Annotated[str, Option(help="One of the paper's methods.")] = "static",
+    rated: options.Rated = None,
+    output: options.Table = None,
+) -> None:
+    """Vary the parameters of the paper's credibility model."""
+    deliver(lambda: rumorscope.sensitivity(method=method, rated=rated), output, [rated])
 
 
 @app.command()
@@ -182,7 +203,7 @@ def kappa(
     output: options.Table = None,
 ) -> None:
     """Measure how well two columns of labels agree (Cohen's kappa)."""
-    _deliver(lambda: rumorscope.kappa(table, first, second), output, [table])
+    deliver(lambda: rumorscope.kappa(table, first, second), output, [table])
 
 
 @app.command()
@@ -192,7 +213,7 @@ def evaluate(
     output: options.Table = None,
 ) -> None:
     """Measure matches against known answers: H@k, MRR and MAP."""
-    _deliver(lambda: rumorscope.evaluate(matches, gold=gold), output, [matches, gold])
+    deliver(lambda: rumorscope.evaluate(matches, gold=gold), output, [matches, gold])
 
 
 @app.command()
@@ -210,25 +231,3 @@ def train(
         *labelled, output=output, start=start, base=base, epochs=epochs, learning_rate=learning_rate, seed=seed
     )
     log.info("Use the model with --model %s", output)
-
-
-def _deliver(work: Callable[[], "pl.DataFrame"], output: Path | None, inputs: list[Path | None]) -> None:
-    from rumorscope.sources.output import check_output, to_csv, write_table
-
-    if output is None:
-        sys.stdout.buffer.write(to_csv(work()).encode())
-        return
-    check_output(output)
-    if any(path and path.resolve() == output.resolve() for path in inputs):
-        raise rumorscope.RumorscopeError(
-            f"{output} is an input, and writing there would destroy it. Name another file."
-        )
-    write_table(work(), output)
-
-
-def _announce(result: "Effectiveness", folder: Path) -> None:
-    from rumorscope.report.findings import findings
-
-    for finding in findings(result):
-        log.info("\n%s %s", finding.headline, finding.detail)
-    log.info("\nThe report is %s", folder / "report.html")

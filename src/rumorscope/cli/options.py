@@ -11,6 +11,7 @@ Posts = Annotated[list[Path], Argument(help="Exports: files or folders, or - for
 Claims = Annotated[Path | None, Option(help="A catalogue of claims: a table, a list, or ClaimReview.")]
 Claim = Annotated[list[str] | None, Option(help="A claim in one sentence, instead of a catalogue. May be repeated.")]
 Authorities = Annotated[Path | None, Option(help="The accounts whose word counts: a table with an author column.")]
+Rated = Annotated[Path | None, Option(help="Fit on your own articles instead: a table with text and rating columns.")]
 Model = Annotated[str, Option(help="The stance model: fast, or a folder that `train` wrote.")]
 Title = Annotated[str | None, Option(help="The report's title.")]
 Folder = Annotated[Path, Option("--output", "-o", help="The folder for the report and its tables.")]

@@ -131,7 +131,7 @@ def _compare(claims: list[Claim]) -> dict:
         return row | {"note": gap}
     if len(contests) < len(names) - 1:
         return row | {"note": "Some methods were never used on the same claim, so they cannot all be compared."}
-    if ranges[rival][0] <= 0 or row["difference"] <= 0:
+    if ranges[rival][0] <= 0 or contests[rival].size <= 0:
         more = _labels_to_decide(contests[rival], level)
         return row | {"more_labels": more, "note": "The data cannot tell the leading methods apart."}
     return row | {

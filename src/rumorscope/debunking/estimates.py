@@ -10,7 +10,7 @@ import polars as pl
 
 from rumorscope.debunking import misreading
 from rumorscope.debunking.indices import INDICES, why_undefined
-from rumorscope.debunking.misreading import MIN_CHECKS, ErrorRates
+from rumorscope.debunking.misreading import MIN_CHECKS, AdjustedCount, ErrorRates
 from rumorscope.debunking.resampling import MIN_POSTS, interval, over_posts, over_replies, unseen
 from rumorscope.debunking.tally import ANY_DEBUNK, Cell
 from rumorscope.schema import NO_METHOD, REPLY_STANCES
@@ -49,21 +49,21 @@ class Estimate:
 
 def estimate(cells: Iterable[Cell], errors: ErrorRates | None) -> list[Estimate]:
     cells = list(cells)
-    rates = {}
+    adjusted = {}
     if errors:
         for debunks in (False, True):
             checks = [cell.checks for cell in cells if cell.claim and (cell.method != NO_METHOD) == debunks]
             measured = errors.under_debunks if debunks else errors.under_rumors
-            rates[debunks] = misreading.believed_rates(measured, np.vstack([np.empty((0, 3)), *checks]))
-    return [_estimate(cell, rates.get(cell.method != NO_METHOD)) for cell in cells]
+            adjusted[debunks] = AdjustedCount.of(measured, np.vstack([np.empty((0, 3)), *checks]))
+    return [_estimate(cell, adjusted.get(cell.method != NO_METHOD)) for cell in cells]
 
 
-def _estimate(cell: Cell, rates: np.ndarray | None) -> Estimate:
+def _estimate(cell: Cell, adjusted: AdjustedCount | None) -> Estimate:
     # Seeded by the method and the counts, so that a cell's interval depends on no other cell's data.
     random = np.random.default_rng([zlib.crc32(cell.method.encode()), zlib.crc32(cell.counts.tobytes())])
     resample = over_posts if cell.answered >= MIN_POSTS else over_replies
     counted, guessed = cell.counts.sum(axis=0), cell.guessed.sum(axis=0)
-    if rates is None or not guessed.any():
+    if adjusted is None or not guessed.any():
         draws = resample(cell.counts, random) + unseen(random)
         return Estimate(cell, "people", counted, draws, counted, draws, random)
     known_draws, guessed_draws = np.hsplit(resample(np.hstack([cell.counts - cell.guessed, cell.guessed]), random), 2)
@@ -74,7 +74,7 @@ def _estimate(cell: Cell, rates: np.ndarray | None) -> Estimate:
         true_draws = misreading.draw_prediction_powered(guessed_draws, table, random)
     else:
         labels, counts = "model", counted
-        true_draws = misreading.draw_adjusted_count(guessed_draws, rates, random)
+        true_draws = adjusted.draw(guessed_draws, random)
     return Estimate(cell, labels, counted, known_draws + guessed_draws, counts, known_draws + true_draws, random)
 
 

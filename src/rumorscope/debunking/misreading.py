@@ -1,7 +1,6 @@
 """The model's error: from the labels that it gave to the labels that people would have given."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from scipy.special import gammaln, softmax
@@ -15,6 +14,9 @@ MIN_CHECKS = 20
 TRUSTED_REPLIES = 30
 TRUSTED_POSTS = 6
 ANY_ERROR = 0.1
+# The usual mix of stances counts for as much as this many replies.
+USUAL_REPLIES = 3
+POSSIBLE_SHARES = 10_000
 LEAST_PRECISION = 0.3
 PRIOR_CHECKS = 1.0
 
@@ -29,8 +31,10 @@ class ErrorRates:
 
     @classmethod
     def from_confusion(cls, confusion: dict[str, list[list[int]]]) -> "ErrorRates":
-        stances = (np.array(confusion[context])[:4, :4] for context in ("reply_to_rumor", "reply_to_debunk"))
-        return cls(*stances, np.array(confusion["method"]))
+        under_rumors, under_debunks = (
+            np.array(confusion[context])[:4, :4] for context in ("reply_to_rumor", "reply_to_debunk")
+        )
+        return cls(under_rumors, under_debunks, np.array(confusion["method"]))
 
     def precision(self, method: str) -> float:
         """How often a post that the model gives this method has it."""
@@ -38,32 +42,36 @@ class ErrorRates:
         return (self.methods[column, column] + 1) / (self.methods[:, column].sum() + 2)
 
 
-def believed_rates(measured: np.ndarray, checks: np.ndarray) -> np.ndarray:
-    """Dirichlet weights for P(model's stance | true stance): as measured, loosened, and updated by the checks."""
-    trust = np.minimum(TRUSTED_REPLIES / measured.sum(axis=1, keepdims=True).clip(1), 1)
-    return measured * trust + ANY_ERROR + _weighted_table(checks[:, 1], checks[:, 0], 1 / checks[:, 2])
+@dataclass(frozen=True)
+class AdjustedCount:
+    """From guessed counts to true ones by the model's error rates, where too few replies were checked.
 
-
-def draw_adjusted_count(guessed: np.ndarray, rates: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Draws of the true counts that could have given these draws of guessed ones.
-
-    Solving guessed = true × rates outright gives negative counts of rare stances. So possible shares are
+    Solving guessed = true × rates outright gives negative counts of rare stances. So possible true shares are
     weighted instead by how likely they make the guesses, under the doubt about the rates and about the sample.
     """
-    totals = guessed.sum(axis=1, keepdims=True)
-    seen = shares(guessed + JEFFREYS)
-    mean, possible = seen.mean(axis=0), _possible_shares()
-    sampling = max(seen.var(axis=0).sum() / (1 - mean @ mean), 1 / (totals.mean() + 2))
-    weights = possible @ shares(rates)
-    weights /= (possible**2 @ (1 / (rates.sum(axis=1) + 1)) + sampling)[:, None]
-    likelihood = weights @ np.log(mean) + gammaln(weights.sum(axis=1)) - gammaln(weights).sum(axis=1)
-    return random.choice(possible, DRAWS, p=softmax(likelihood)) * totals
 
+    possible: np.ndarray
+    expected: np.ndarray
+    """The guessed shares that each row of possible shares would give."""
+    doubt: np.ndarray
+    """Their variance, as a multiple of share × (1 - share)."""
 
-@cache
-def _possible_shares() -> np.ndarray:
-    """A prior that favours neither support nor denial, and expects some mere comments in any conversation."""
-    return np.random.default_rng(0).dirichlet([0.6, 0.6, 0.6, 2], 20_000)
+    @classmethod
+    def of(cls, measured: np.ndarray, checks: np.ndarray) -> "AdjustedCount":
+        """The measured rates, loosened, and updated by whatever checks the study has."""
+        trust = np.minimum(TRUSTED_REPLIES / measured.sum(axis=1, keepdims=True).clip(1), 1)
+        rates = measured * trust + ANY_ERROR + _weighted_table(checks[:, 1], checks[:, 0], 1 / checks[:, 2])
+        usual = JEFFREYS + USUAL_REPLIES * shares(measured.sum(axis=1) + 1)
+        possible = np.random.default_rng(0).dirichlet(usual, POSSIBLE_SHARES)
+        return cls(possible, possible @ shares(rates), possible**2 @ (1 / (rates.sum(axis=1) + 1)))
+
+    def draw(self, guessed: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        totals, seen = guessed.sum(axis=1, keepdims=True), shares(guessed + JEFFREYS)
+        mean = seen.mean(axis=0)
+        sampling = max(seen.var(axis=0).sum() / (1 - mean @ mean), 1 / (totals.mean() + 2))
+        dirichlet = self.expected / (self.doubt + sampling)[:, None]
+        likelihood = dirichlet @ np.log(mean) + gammaln(dirichlet.sum(axis=1)) - gammaln(dirichlet).sum(axis=1)
+        return random.choice(self.possible, DRAWS, p=softmax(likelihood)) * totals
 
 
 def truth_given_guess(checks: np.ndarray) -> np.ndarray:

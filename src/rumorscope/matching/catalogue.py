@@ -1,6 +1,5 @@
 """A catalogue of claims, and the signs that a post may repeat one of them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,13 +11,12 @@ from rumorscope.models.languages import OTHER, languages
 from rumorscope.retrieval.coverage import Coverage
 from rumorscope.retrieval.dense import DenseIndex
 from rumorscope.retrieval.lexical import Bm25, CharacterTfidf
-from rumorscope.text import URL
+from rumorscope.text import URL, page_of
 
 METHODS = ("hybrid", "tfidf", "bm25", "embedding", "bertscore")
 CANDIDATES = 20
 SCREENED = 5
 STRAY_HEADLINES = 0.02
-_ADDRESS_NOISE = re.compile(r"^https?://(www\.)?|[?&](utm_\w+|fbclid)=[^&#]*|#.*|[/.,;:!?)\]\"']+(?=$|[?#])")
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Catalogue:
             claims.select(pl.concat_str("claim", "title", separator=" ", ignore_nulls=True)).to_series().to_list()
         )
         self._languages = languages(claims["claim"])
-        addresses = claims["url"].map_elements(_address, pl.String)
+        addresses = claims["url"].map_elements(page_of, pl.String)
         # An address that several claims share, such as a publisher's front page, points to none of them.
         self._by_address = {
             address: row
@@ -104,13 +102,9 @@ class Catalogue:
     def _links(self, texts: Sequence[str]) -> np.ndarray:
         linked = np.zeros((len(texts), len(self.claims)), bool)
         for row, text in enumerate(texts):
-            addresses = map(_address, URL.findall(text))
+            addresses = map(page_of, URL.findall(text))
             linked[row, [self._by_address[address] for address in addresses if address in self._by_address]] = True
         return linked
-
-
-def _address(url: str) -> str:
-    return _ADDRESS_NOISE.sub("", url.strip().lower())
 
 
 def _best(scores: list[np.ndarray], linked: np.ndarray, count: int) -> np.ndarray:

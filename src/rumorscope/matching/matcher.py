@@ -1,6 +1,7 @@
 """Matching: a cheap first pass, then retrieval of a few claims for each post, which the stance model confirms."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -84,7 +85,7 @@ class Matcher:
         """Drop texts that share too little with any claim. Only in the catalogue's own language does that tell."""
         found, weights = self.catalogue.candidates(texts, "words"), fitted()["words"]
         may_match = ((log_odds(found.signs, weights) >= weights["floor"]) | found.linked).any(axis=1)
-        return [texts[row] for row in np.flatnonzero(may_match | ~self.catalogue.shares_language(texts))]
+        return list(compress(texts, may_match | ~self.catalogue.shares_language(texts)))
 
     def _pairs(self, texts: Sequence[str], at_least: int) -> pl.DataFrame:
         found = self.catalogue.candidates(texts, self._method, at_least)

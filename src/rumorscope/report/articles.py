@@ -9,9 +9,9 @@ from typing import NamedTuple
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rumorscope.credibility.cues import Span
-from rumorscope.credibility.profile import CHECKLIST, INDICATORS, Profile, profile_of, with_grammar
-from rumorscope.credibility.scoring import MEANING
+from rumorscope.articles.cues import Span
+from rumorscope.articles.profile import CHECKLIST, INDICATORS, Profile, profile_of, with_grammar
+from rumorscope.articles.scoring import MEANING
 
 NAMES = {
     "grammar": "Grammar mistakes",

@@ -76,7 +76,12 @@ def _fill(folder: Path, result: Effectiveness, title: str) -> None:
         write_table(table, folder / f"{name}.csv")
     parts = scopes(result)
     charts = {f"charts/{scope.key}-{name}.svg": chart for scope in parts for name, chart in scope.charts.items()}
-    for name, text in {REPORT: render(result, parts, title), **paper_tables(result), **charts}.items():
+    pages = {REPORT: render(result, parts, title)}
+    if "articles" in result.tables:
+        from rumorscope.report import articles
+
+        pages["articles.html"] = articles.render(result.tables["articles"])
+    for name, text in (pages | paper_tables(result) | charts).items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
 

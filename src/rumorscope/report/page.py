@@ -57,6 +57,7 @@ def render(result: Effectiveness, scopes: list[Scope], title: str) -> str:
             for row in categories.head(CLAIM_PAGES).to_dicts()
         ],
         said=_said(result),
+        articles=_articles(result),
         leading=evidence.leading(posts),
         packed=evidence.packed(posts),
         tables=sorted(result.tables),
@@ -81,3 +82,14 @@ def _said(result: Effectiveness) -> dict | None:
         "roster": tables["authorities"].head(CLAIM_ROWS).to_dicts(),
         "evidence": {claim: posts for (claim,), posts in by_claim.items()},
     }
+
+
+def _articles(result: Effectiveness) -> list[dict]:
+    """The most linked articles, each with its place in articles.html and a few of the posts that link to it."""
+    tables = result.tables
+    if "articles" not in tables:
+        return []
+    posts = tables["article_links"].join(tables["posts"], left_on="post_id", right_on="id", maintain_order="left")
+    linking = posts.group_by(id="article_id").agg(posts=pl.struct("text", "stance", "author").head(evidence.LEADING))
+    articles = tables["articles"].drop("text").with_row_index("place", 1).join(linking, "id", how="left")
+    return articles.sort("linking_posts", "place", descending=[True, False]).head(CLAIM_PAGES).to_dicts()

@@ -37,7 +37,7 @@ def fit(network: StanceNetwork, train: Examples, dev: Examples, settings: Settin
     random = np.random.default_rng(settings.seed)
     batches = [batch for _ in range(settings.epochs) for batch in _batches(train, random)]
     epoch_steps = len(batches) // settings.epochs
-    new = {"params": [network.meanings, *network.head.parameters()], "lr": NEW_WEIGHTS_RATE}
+    new: dict = {"params": [network.meanings, *network.head.parameters()], "lr": NEW_WEIGHTS_RATE}
     optimizer = torch.optim.AdamW([{"params": network.bert.parameters()}, new], settings.learning_rate, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (WARM_UP * len(batches)), 1 - step / len(batches))

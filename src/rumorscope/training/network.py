@@ -21,7 +21,7 @@ class StanceNetwork(nn.Module):
         self.words = base.weights[WORD_VECTORS]
         # Dropout on attention costs a CPU a fifth of its speed.
         changes = {"vocab_size": 1, "pad_token_id": 0, "type_vocab_size": MARKS, "attention_probs_dropout_prob": 0}
-        config = BertConfig(**base.config | changes, attn_implementation="eager")
+        config = BertConfig.from_dict(base.config | changes, attn_implementation="eager")
         self.bert = BertModel(config, add_pooling_layer=False)
         self.head = nn.Linear(config.hidden_size, len(STANCES) + len(METHOD_PARTS))
         # A mark is learnt as the sum of its three meanings, so that rare marks profit from common ones.

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rumorscope.credibility.calibration import Calibration, folds
-from rumorscope.credibility.profile import COUNTED, Profile, counts_of
-from rumorscope.credibility.rated import HIGHEST, LOWEST
+from rumorscope.articles.calibration import Calibration, folds
+from rumorscope.articles.profile import COUNTED, Profile, counts_of
+from rumorscope.articles.rated import HIGHEST, LOWEST
 
 PENALTY = 0.5
 # The counts together have this share of the wording's squared length.

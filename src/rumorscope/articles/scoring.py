@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from rumorscope.credibility.neighbours import NeighbourModel
-from rumorscope.credibility.profile import INDICATORS, Profile, counts_of, indicators, profile_of, with_grammar
-from rumorscope.credibility.rated import rated_from
-from rumorscope.credibility.regression import PARTS, RegressionModel
-from rumorscope.credibility.scorer import DEFAULT, METHODS, Scorer, load
-from rumorscope.credibility.screening import refusal
+from rumorscope.articles.neighbours import NeighbourModel
+from rumorscope.articles.profile import INDICATORS, Profile, counts_of, indicators, profile_of, with_grammar
+from rumorscope.articles.rated import rated_from
+from rumorscope.articles.regression import PARTS, RegressionModel
+from rumorscope.articles.scorer import DEFAULT, METHODS, Scorer, load
+from rumorscope.articles.screening import refusal
 from rumorscope.errors import RumorscopeError, log
 
 MEANING = "The score rates the reporting, not whether the story is true."

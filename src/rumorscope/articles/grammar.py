@@ -5,7 +5,7 @@ import threading
 
 from harper import Linter
 
-from rumorscope.credibility.cues import DATA, Span
+from rumorscope.articles.cues import DATA, Span
 
 _LINES = (DATA / "grammar.txt").read_text("utf-8").splitlines()
 RULES = frozenset(rule for line in _LINES if not line.startswith("#") for rule in line.split())

@@ -3,10 +3,10 @@ import random
 import harper
 import pytest
 
-from rumorscope.credibility.cues import LISTS
-from rumorscope.credibility.grammar import RULES, mistakes_in
-from rumorscope.credibility.profile import counts_of, indicators, profile_of, with_grammar
-from rumorscope.credibility.screening import refusal
+from rumorscope.articles.cues import LISTS
+from rumorscope.articles.grammar import RULES, mistakes_in
+from rumorscope.articles.profile import counts_of, indicators, profile_of, with_grammar
+from rumorscope.articles.screening import refusal
 
 COOKIES = """We value your privacy. We and our partners use cookies and similar technologies to store and access
 information on your device, to measure how the pages are used and to show you personalised advertising. By clicking

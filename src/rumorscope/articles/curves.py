@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rumorscope.credibility.rated import HIGHEST, LOWEST
+from rumorscope.articles.rated import HIGHEST, LOWEST
 
 
 class Curve(NamedTuple):

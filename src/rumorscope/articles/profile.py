@@ -11,8 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from rumorscope.credibility.cues import LISTS, Span, cues_in, tokens_of
-from rumorscope.credibility.grammar import mistakes_in
+from rumorscope.articles.cues import LISTS, Span, cues_in, tokens_of
+from rumorscope.articles.grammar import mistakes_in
 from rumorscope.progress import track
 
 INDICATORS = ("grammar", *LISTS["indicators"])

@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from rumorscope.credibility.calibration import Calibration, folds, whole
-from rumorscope.credibility.curves import PUBLISHED, Curve, points_of, refitted
+from rumorscope.articles.calibration import Calibration, folds, whole
+from rumorscope.articles.curves import PUBLISHED, Curve, points_of, refitted
 
 PUBLISHED_WEIGHTS = (0.4, 0.9, 0.01, 0.6)
 TRIBES = 3

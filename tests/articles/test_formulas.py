@@ -4,12 +4,12 @@ import statsmodels.api as sm
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import KNeighborsRegressor
 
-from rumorscope.credibility.calibration import Calibration
-from rumorscope.credibility.curves import CI, GR, LO, PP, refitted
-from rumorscope.credibility.neighbours import NeighbourModel, Variant, neighbour_means, weight_grid
-from rumorscope.credibility.profile import profile_of
-from rumorscope.credibility.rated import rated_from
-from rumorscope.credibility.regression import RegressionModel, tf_idf
+from rumorscope.articles.calibration import Calibration
+from rumorscope.articles.curves import CI, GR, LO, PP, refitted
+from rumorscope.articles.neighbours import NeighbourModel, Variant, neighbour_means, weight_grid
+from rumorscope.articles.profile import profile_of
+from rumorscope.articles.rated import rated_from
+from rumorscope.articles.regression import RegressionModel, tf_idf
 
 WEIGHTS = np.array([[0.4, 0.9, 0.01, 0.6], [1.5, 0.6, 4.8, 2.4]])
 

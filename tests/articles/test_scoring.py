@@ -6,13 +6,13 @@ import polars as pl
 import pytest
 
 from rumorscope.api import DEMO
-from rumorscope.credibility.links import linking_posts
-from rumorscope.credibility.profile import COUNTED
-from rumorscope.credibility.rated import rated_from
-from rumorscope.credibility.regression import FAULTS
-from rumorscope.credibility.scorer import DEFAULT, METHODS, SHIPPED, Scorer, load, save
-from rumorscope.credibility.scoring import MEANING, SCORES, score_articles
-from rumorscope.credibility.sensitivity import sensitivity
+from rumorscope.articles.links import linking_posts
+from rumorscope.articles.profile import COUNTED
+from rumorscope.articles.rated import rated_from
+from rumorscope.articles.regression import FAULTS
+from rumorscope.articles.scorer import DEFAULT, METHODS, SHIPPED, Scorer, load, save
+from rumorscope.articles.scoring import MEANING, SCORES, score_articles
+from rumorscope.articles.sensitivity import sensitivity
 from rumorscope.errors import RumorscopeError
 from rumorscope.sources.output import write_table
 
@@ -68,9 +68,7 @@ def test_the_shipped_model_is_small_and_rewards_no_fault():
 
 
 def test_scoring_does_not_wait_for_scikit_learn():
-    script = (
-        "import sys, rumorscope.credibility.scoring, rumorscope.report.articles; sys.exit('sklearn' in sys.modules)"
-    )
+    script = "import sys, rumorscope.articles.scoring, rumorscope.report.articles; sys.exit('sklearn' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from rumorscope.credibility.calibration import folds, whole
-from rumorscope.credibility.neighbours import VARIANTS, NeighbourModel, Variant
-from rumorscope.credibility.profile import indicators
-from rumorscope.credibility.rated import Rated, rated_from
-from rumorscope.credibility.scorer import load
+from rumorscope.articles.calibration import folds, whole
+from rumorscope.articles.neighbours import VARIANTS, NeighbourModel, Variant
+from rumorscope.articles.profile import indicators
+from rumorscope.articles.rated import Rated, rated_from
+from rumorscope.articles.scorer import load
 from rumorscope.errors import RumorscopeError
 from rumorscope.progress import track
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from rumorscope.credibility.calibration import Calibration, whole
-from rumorscope.credibility.cues import DATA
-from rumorscope.credibility.curves import Curve
-from rumorscope.credibility.neighbours import VARIANTS, NeighbourModel
-from rumorscope.credibility.profile import Profile, counts_of, indicators
-from rumorscope.credibility.rated import HIGHEST, LOWEST, Rated
-from rumorscope.credibility.regression import RegressionModel
+from rumorscope.articles.calibration import Calibration, whole
+from rumorscope.articles.cues import DATA
+from rumorscope.articles.curves import Curve
+from rumorscope.articles.neighbours import VARIANTS, NeighbourModel
+from rumorscope.articles.profile import Profile, counts_of, indicators
+from rumorscope.articles.rated import HIGHEST, LOWEST, Rated
+from rumorscope.articles.regression import RegressionModel
 from rumorscope.files import replacing
 
 DEFAULT = "regression"

@@ -1,8 +1,8 @@
 import polars as pl
 from lxml import html
 
-from rumorscope.credibility.profile import profile_of
-from rumorscope.credibility.scoring import MEANING, score_articles
+from rumorscope.articles.profile import profile_of
+from rumorscope.articles.scoring import MEANING, score_articles
 from rumorscope.report.articles import pieces, render
 
 MARKUP = '</div><script>alert("you")</script><img src=x onerror=alert(1)> {{ 7 * 7 }} &amp;'

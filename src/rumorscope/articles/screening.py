@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from rumorscope.credibility.cues import LISTS
-from rumorscope.credibility.profile import Profile
+from rumorscope.articles.cues import LISTS
+from rumorscope.articles.profile import Profile
 
 FEWEST_WORDS, MOST_WORDS = 100, 20_000
 # Each bound lies beyond all of FakeHealth's stories and press releases.

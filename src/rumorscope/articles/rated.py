@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from rumorscope.credibility.profile import Profile, counts_of, profile_of, with_grammar
-from rumorscope.credibility.screening import refusal
+from rumorscope.articles.profile import Profile, counts_of, profile_of, with_grammar
+from rumorscope.articles.screening import refusal
 from rumorscope.errors import RumorscopeError
 from rumorscope.sources.notes import Notes
 
