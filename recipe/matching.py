@@ -13,7 +13,8 @@ import corpora
 import numpy as np
 import polars as pl
 from labelled import HERE, labelled
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from rumorscope.matching import odds
 from rumorscope.matching.catalogue import Catalogue
@@ -22,8 +23,9 @@ from rumorscope.models.stance import stance_model
 from rumorscope.schema import CLAIMS
 
 # A catalogue's size, how many of its claims have posts, and how many such catalogues there are.
-CATALOGUES = ((1, 1, 30), (5, 5, 24), (40, 40, 4), (400, 160, 1), (4000, 160, 1))
+CATALOGUES = ((1, 1, 30), (5, 5, 24), (40, 40, 4), (400, 160, 1), (3000, 160, 1))
 TRANSLATED_SHARE = 0.3
+PENALTY = 1.0
 BERTSCORE_POSTS = 12
 LOST_IN_SCREENING = 0.015
 
@@ -66,8 +68,17 @@ def judged(found: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def fit(table: pl.DataFrame, signs: list[str]) -> dict[str, float]:
-    model = LogisticRegression(C=3, max_iter=2000).fit(table.select(signs).to_numpy(), table["same"].to_numpy())
-    return dict(zip([*signs, "intercept"], np.append(model.coef_, model.intercept_).round(4).tolist(), strict=True))
+    """Logistic regression in which no likeness may count against a match, as it otherwise can among twins."""
+    x, same = table.select(*signs, intercept=1.0).to_numpy(), table["same"].to_numpy()
+    is_likeness = np.array([sign not in ("catalogue_size", "behind") for sign in signs] + [False])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        z, penalty = x @ weights, PENALTY * weights * is_likeness
+        return (np.logaddexp(0, z) - same * z).sum() + penalty @ weights / 2, (expit(z) - same) @ x + penalty
+
+    bounds = [(0 if likeness else None, None) for likeness in is_likeness]
+    weights = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
+    return dict(zip([*signs, "intercept"], weights.round(4).tolist(), strict=True))
 
 
 def candidates(catalogue: Catalogue, texts: list[str], method: str) -> pl.DataFrame:
@@ -99,13 +110,17 @@ def main(data: Path) -> None:
         found = pl.concat(candidates(matcher.catalogue, texts[::step], method) for matcher, texts in cases)
         signs = found.columns[2:]
         weights[method] = fit(judged(found, pairs), signs)
+    # Fitted alone, hybrid leans on the encoder, which is weak on noisy Arabic. Its mean with TF-IDF ranks better.
+    weights["hybrid"] = {
+        name: round((own + weights["tfidf"].get(name, 0)) / 2, 4) for name, own in weights["hybrid"].items()
+    }
     near = pl.concat(
         matcher.retrieve(texts, IS_NEAR).with_columns(case=case) for case, (matcher, texts) in enumerate(cases)
     )
     read = odds.stance_signs(cases[0][0].stances(near))
     near = judged(near.with_columns(**read), pairs)
     share = near.group_by("case", "text").agg(pl.any("same"))["same"].mean()
-    weights["confirmed"] = fit(near, [*signs, *read]) | {"share": round(share, 4)}
+    weights["confirmed"] = fit(near, [*signs, "behind", *read]) | {"share": round(share, 4)}
     weights["words"]["floor"] = screening_floor(cases)
     Path(odds.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
 

@@ -53,8 +53,9 @@ def estimate(cells: Iterable[Cell], errors: ErrorRates | None) -> list[Estimate]
     if errors:
         for debunks in (False, True):
             checks = [cell.checks for cell in cells if cell.claim and (cell.method != NO_METHOD) == debunks]
-            measured = errors.under_debunks if debunks else errors.under_rumors
-            adjusted[debunks] = AdjustedCount.of(measured, np.vstack([np.empty((0, 3)), *checks]))
+            measured = errors.under_rumors, errors.under_debunks
+            own, elsewhere = measured[debunks], measured[not debunks]
+            adjusted[debunks] = AdjustedCount.of(own, elsewhere, np.vstack([np.empty((0, 3)), *checks]))
     return [_estimate(cell, adjusted.get(cell.method != NO_METHOD)) for cell in cells]
 
 

@@ -14,11 +14,15 @@ MIN_CHECKS = 20
 TRUSTED_REPLIES = 30
 TRUSTED_POSTS = 6
 ANY_ERROR = 0.1
+# A beta distribution of how far the errors under debunks are like those under rumours, and the reverse.
+LEAN = (0.5, 0.8)
 # The usual mix of stances counts for as much as this many replies.
 USUAL_REPLIES = 3
 POSSIBLE_SHARES = 10_000
 LEAST_PRECISION = 0.3
 PRIOR_CHECKS = 1.0
+# Checked replies share posts, so they tell less than independent ones would.
+CHECK_WORTH = 0.75
 
 
 @dataclass(frozen=True)
@@ -57,13 +61,15 @@ class AdjustedCount:
     """Their variance, as a multiple of share × (1 - share)."""
 
     @classmethod
-    def of(cls, measured: np.ndarray, checks: np.ndarray) -> "AdjustedCount":
-        """The measured rates, loosened, and updated by whatever checks the study has."""
-        trust = np.minimum(TRUSTED_REPLIES / measured.sum(axis=1, keepdims=True).clip(1), 1)
-        rates = measured * trust + ANY_ERROR + _weighted_table(checks[:, 1], checks[:, 0], 1 / checks[:, 2])
-        usual = JEFFREYS + USUAL_REPLIES * shares(measured.sum(axis=1) + 1)
-        possible = np.random.default_rng(0).dirichlet(usual, POSSIBLE_SHARES)
-        return cls(possible, possible @ shares(rates), possible**2 @ (1 / (rates.sum(axis=1) + 1)))
+    def of(cls, measured: np.ndarray, elsewhere: np.ndarray, checks: np.ndarray) -> "AdjustedCount":
+        """The measured rates, loosened, leaning toward those measured `elsewhere`, and updated by the study's checks."""
+        random = np.random.default_rng(0)
+        possible = random.dirichlet(JEFFREYS + USUAL_REPLIES * shares(measured.sum(axis=1) + 1), POSSIBLE_SHARES)
+        lean = random.beta(*LEAN, (POSSIBLE_SHARES, 1, 1))
+        rates = (1 - lean) * _loosened(measured) + lean * _loosened(elsewhere)
+        rates += _weighted_table(checks[:, 1], checks[:, 0], 1 / checks[:, 2])
+        doubt = (possible**2 / (rates.sum(axis=2) + 1)).sum(axis=1)
+        return cls(possible, np.einsum("pt,ptg->pg", possible, shares(rates)), doubt)
 
     def draw(self, guessed: np.ndarray, random: np.random.Generator) -> np.ndarray:
         totals, seen = guessed.sum(axis=1, keepdims=True), shares(guessed + JEFFREYS)
@@ -92,7 +98,7 @@ def prediction_powered(guessed: np.ndarray, table: np.ndarray) -> np.ndarray:
 def draw_prediction_powered(guessed: np.ndarray, table: np.ndarray, random: np.random.Generator) -> np.ndarray:
     # A rare guess has few checks or none, and must then be free to have been anything.
     prior = PRIOR_CHECKS * (np.eye(4) + 1) / 5
-    return np.einsum("dg,dgt->dt", guessed, _dirichlet(table + prior, random))
+    return np.einsum("dg,dgt->dt", guessed, _dirichlet(CHECK_WORTH * table + prior, random))
 
 
 def shares(counts: np.ndarray) -> np.ndarray:
@@ -109,6 +115,10 @@ def unmix(
     right = random.beta(TRUSTED_POSTS * precision, TRUSTED_POSTS * (1 - precision), (DRAWS, 1)).clip(LEAST_PRECISION)
     strays = guessed * (1 - right)
     return (shares(draws) + gap * strays / (1 - strays)).clip(shares(draws) / 2)
+
+
+def _loosened(counts: np.ndarray) -> np.ndarray:
+    return counts * np.minimum(TRUSTED_REPLIES / counts.sum(axis=1, keepdims=True).clip(1), 1) + ANY_ERROR
 
 
 def _weighted_table(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -91,7 +91,9 @@ class Matcher:
         found = self.catalogue.candidates(texts, self._method, at_least)
         odds, rows = log_odds(found.signs, fitted()[self._method]), found.claims.ravel()
         place = np.argsort(np.argsort(-odds, axis=1, kind="stable"), axis=1)
-        numbers = found.signs | {"odds": odds, "place": place, "linked": found.linked}
+        # Most posts are about one claim, so a better claim explains away what a post shares with this one.
+        behind = np.log1p(odds.max(axis=1, keepdims=True) - odds)
+        numbers = found.signs | {"behind": behind, "odds": odds, "place": place, "linked": found.linked}
         return self.catalogue.table[rows].with_columns(
             text=pl.Series(texts, dtype=pl.String).gather(np.arange(len(texts)).repeat(found.claims.shape[1])),
             **{name: values.ravel() for name, values in numbers.items()},

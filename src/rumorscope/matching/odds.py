@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 PRIOR_POSTS = 30
-LARGEST_SHIFT = 1.5
+# A wrong match accuses someone, so an input full of matches may lend little to a doubtful one.
+SHIFTS = (-2.5, 0.5)
 
 
 @cache
@@ -36,5 +37,5 @@ def prior_shift(odds: np.ndarray, fitted_share: float) -> float:
     shift = 0.0
     for _ in range(50):
         share = (expit(odds + shift).sum() + PRIOR_POSTS * fitted_share) / (len(odds) + PRIOR_POSTS)
-        shift = float(np.clip(logit(share) - logit(fitted_share), -LARGEST_SHIFT, LARGEST_SHIFT))
+        shift = float(np.clip(logit(share) - logit(fitted_share), *SHIFTS))
     return shift
