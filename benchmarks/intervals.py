@@ -9,7 +9,9 @@ as the shipped one is assumed to, plus or minus the whole difference between two
 
 import argparse
 import json
-from itertools import permutations
+from functools import partial
+from itertools import chain, permutations
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -85,6 +87,20 @@ def judge(replies: pl.DataFrame, errors: ErrorRates | None, shares: np.ndarray) 
     return table.select(**figures).row(0, named=True) | {"named": winner is not None, "right": winner == best}
 
 
+def one_study(study: int, assumed: ErrorRates, drifts: list[np.ndarray]) -> list[dict]:
+    random, alike = np.random.default_rng(study), study % 2 == 0
+    shares = true_shares(random, alike=alike)
+    replies = simulate(shares, assumed, drifts[random.integers(len(drifts))], random)
+    checked = with_checks(replies)
+    ways = {
+        "plain counting": (replies, None),
+        "no checked labels": (replies, assumed),
+        "300 checked labels": (checked, assumed),
+        "those labels alone": (checked.filter(~pl.col("stance_guessed")), assumed),
+    }
+    return [{"way": way, "alike": alike} | judge(*given, shares) for way, given in ways.items()]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--studies", type=int, default=2000)
@@ -93,19 +109,9 @@ def main() -> None:
     arguments = parser.parse_args()
     assumed = ErrorRates.from_confusion(weights.load(weights.locate(arguments.model))[0].confusion)
     measured = [rates(np.array(counts)[:4, :4]) for counts in json.loads(arguments.confusions.read_bytes()).values()]
-    drifts, rows = [one - other for one, other in permutations(measured, 2)], []
-    for study in range(arguments.studies):
-        random, alike = np.random.default_rng(study), study % 2 == 0
-        shares = true_shares(random, alike=alike)
-        replies = simulate(shares, assumed, drifts[random.integers(len(drifts))], random)
-        checked = with_checks(replies)
-        ways = {
-            "plain counting": (replies, None),
-            "no checked labels": (replies, assumed),
-            "300 checked labels": (checked, assumed),
-            "those labels alone": (checked.filter(~pl.col("stance_guessed")), assumed),
-        }
-        rows += [{"way": way, "alike": alike} | judge(*given, shares) for way, given in ways.items()]
+    run = partial(one_study, assumed=assumed, drifts=[one - other for one, other in permutations(measured, 2)])
+    with get_context("spawn").Pool() as workers:
+        rows = list(chain.from_iterable(workers.map(run, range(arguments.studies))))
     alike = pl.col("alike")
     summary = (
         pl.DataFrame(rows)

@@ -30,13 +30,15 @@ def test_a_cascades_shape_agrees_with_shortest_paths(seed):
 
 def test_the_first_debunk_is_the_first_sure_one():
     stances = ["support", "deny", "support", "query", "deny", "support", "deny", "deny"]
-    posts = pl.DataFrame({"stance": stances, "p_deny": [0, 0.6, 0, 0, 0.9, 0, 0.9, 0.9]}, strict=False).with_columns(
+    posts = pl.DataFrame(
+        {"stance": stances, "confidence": [0, 0.6, 0, 0, 0.9, 0, 0.9, 0.9]}, strict=False
+    ).with_columns(
         claim=pl.lit("c"),
         role=pl.lit("post"),
         post_id=pl.int_range(8).cast(pl.String),
         time=pl.Series([START + timedelta(hours=hour) for hour in range(8)]),
         is_debunk=pl.col("stance") == "deny",
-        stance_guessed=True,
+        text=pl.lit("words"),
     )
     row = around_first_debunk(posts).row(0, named=True)
     assert (row["first_debunk_id"], row["delay_hours"], row["share_before"]) == ("4", 4, 0.5)
@@ -50,4 +52,4 @@ def test_a_timeline_counts_every_dated_post_in_a_readable_number_of_periods(days
     times = [START + timedelta(days=days) * n / 500 for n in range(500)]
     periods = timeline(pl.DataFrame({"time": [*times, None], "claim": "c", "stance": "query"}))
     assert periods["query"].sum() == 500
-    assert len(periods) <= 73
+    assert len(periods) <= 80

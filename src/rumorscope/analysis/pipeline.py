@@ -24,7 +24,7 @@ from rumorscope.sources.posts import Posts
 STANCE_COLUMNS = [
     *("post_id", "claim_id", "claim", "role", "stance", "method", "counted_under", "counted_method", "context"),
     *(f"p_{stance}" for stance in REPLY_STANCES),
-    *("labelled_by", "time", "author", "text"),
+    *("confidence", "labelled_by", "time", "author", "text"),
 ]
 
 
@@ -52,7 +52,7 @@ def analysis_of(
     log.info("%d posts match a claim. Reading their threads.", len(heads))
     wordings, first_hand = dict(claims.select("id", "claim").iter_rows()), speakers.first_hand if speakers else set()
     threads = ThreadReader(as_read, wordings, overrides.labels, first_hand, model).read(heads)
-    read = _described(threads, trees, everything, claims, overrides, paper=paper)
+    read = _described(_with_confidence(threads, matches, overrides), trees, everything, claims, overrides, paper=paper)
     replies, counted = _replies(read), read.filter("in_export")
     studied = vars(study(replies, ErrorRates.from_confusion(model.card.confusion)))
     ids = distinct.select("claim", claim_id="id")
@@ -96,6 +96,16 @@ def _match(trees: Forest, matcher: Matcher, overrides: Overrides) -> tuple[dict[
     without = trees.heads(overrides.applied_to(matches), overrides.insisted)[1]
     matches = pl.concat([matches, match([post for post in without if post not in roots])])
     return trees.heads(overrides.applied_to(matches), overrides.insisted)[0], matches
+
+
+def _with_confidence(threads: pl.DataFrame, matches: pl.DataFrame, overrides: Overrides) -> pl.DataFrame:
+    """The probability that a text has its stance and, where it was matched by itself, that it is about the claim."""
+    scores = matches.join(overrides.table, ["post_id", "claim_id"], how="anti").select("post_id", "claim_id", "score")
+    matched = pl.when(pl.col("parent").is_null()).then("score").fill_null(1)
+    likeliest = pl.max_horizontal(f"p_{stance}" for stance in REPLY_STANCES)
+    return threads.join(scores, ["post_id", "claim_id"], how="left", maintain_order="left").with_columns(
+        confidence=pl.when("stance_guessed").then(likeliest * matched).otherwise(1.0).round(4)
+    )
 
 
 def _described(

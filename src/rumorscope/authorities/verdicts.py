@@ -8,6 +8,7 @@ from rumorscope.models.stance import StanceModel
 from rumorscope.schema import REPLY_STANCES
 
 SHOWN = 5
+LEAST_SCORE = 0.05
 # From here up, the model's stance on development posts is right nine times in ten, and the opposite in under 5%.
 DECISIVE = {"deny": 0.8, "support": 0.7}
 WELL_BEFORE = timedelta(days=7)
@@ -35,6 +36,7 @@ def weighed(
     )
     evidence = (
         (evidence if labels is None else _overruled(evidence, labels))
+        .filter(pl.col("score") >= LEAST_SCORE)
         .join(posts.select("author", "time", "url", "text", post_id="id"), "post_id")
         .join(seen.group_by("claim_id").agg(first_seen=pl.min("time")), "claim_id", how="left")
         .with_columns(background=(pl.col("time") < pl.col("first_seen") - WELL_BEFORE).fill_null(False))

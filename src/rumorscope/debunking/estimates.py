@@ -112,7 +112,7 @@ def _row(each: Estimate, unmixed: list[np.ndarray]) -> dict:
         "labels": each.labels,
     }
     if cell.claim_is_true:
-        return row | {"note": "The claim is true, so there is nothing to debunk and no index."}
+        return row | {"note": "The claim is true, so no index applies."}
     if not cell.answered:
         return row | {"note": why_undefined(counted)}
 

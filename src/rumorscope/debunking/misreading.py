@@ -62,7 +62,7 @@ class AdjustedCount:
 
     @classmethod
     def of(cls, measured: np.ndarray, elsewhere: np.ndarray, checks: np.ndarray) -> "AdjustedCount":
-        """The measured rates, loosened, leaning toward those measured `elsewhere`, and updated by the study's checks."""
+        """The measured rates, loosened, leaning toward those measured `elsewhere`, and updated by the checks."""
         random = np.random.default_rng(0)
         possible = random.dirichlet(JEFFREYS + USUAL_REPLIES * shares(measured.sum(axis=1) + 1), POSSIBLE_SHARES)
         lean = random.beta(*LEAN, (POSSIBLE_SHARES, 1, 1))

@@ -8,6 +8,7 @@ from rumorscope.debunking.resampling import Z
 from rumorscope.schema import REPLY_STANCES
 
 MOST_BINS = 72
+BULK = (0.02, 0.95)
 STEPS = {"10m": 1 / 6, "1h": 1, "3h": 3, "6h": 6, "1d": 24, "1w": 168, "1mo": 730, "1y": 8766}
 # The earliest of many guesses is often a wrong one, so only a sure debunk can be the first.
 SURE_DEBUNK = 0.8
@@ -15,7 +16,9 @@ SURE_DEBUNK = 0.8
 
 def timeline(posts: pl.DataFrame) -> pl.DataFrame:
     """Counts by stance per claim and period, from rows with claim, time and stance. Empty periods have no row."""
-    hours = (pl.max("time") - pl.min("time")).over("claim") / timedelta(hours=1)
+    # A few stragglers must not turn a rumour's whole life into one bar.
+    bulk = pl.quantile("time", BULK[1], "higher") - pl.quantile("time", BULK[0], "lower")
+    hours = bulk.over("claim") / timedelta(hours=1)
     fitting = [pl.when(hours <= MOST_BINS * length).then(pl.lit(step)) for step, length in STEPS.items()]
     return (
         posts.drop_nulls(["time", "stance"])
@@ -30,7 +33,7 @@ def timeline(posts: pl.DataFrame) -> pl.DataFrame:
 def around_first_debunk(posts: pl.DataFrame) -> pl.DataFrame:
     """Per claim: the delay to the first debunk, and the share of posts and reposts that support it before and after."""
     time, supports, standalone = pl.col("time"), pl.col("stance") == "support", pl.col("role") != "reply"
-    is_sure = pl.col("is_debunk") & (~pl.col("stance_guessed") | (pl.col("p_deny") >= SURE_DEBUNK))
+    is_sure = pl.col("is_debunk") & (pl.col("confidence") >= SURE_DEBUNK)
     first = time.filter(is_sure).min()
     sides = {"before": standalone & (time < first), "after": standalone & (time > first)}
     table = (
@@ -40,6 +43,7 @@ def around_first_debunk(posts: pl.DataFrame) -> pl.DataFrame:
         .agg(
             first_support=time.filter(supports & standalone).min(),
             first_debunk=first,
+            first_debunk_text=pl.col("text").filter(is_sure).first(),
             first_debunk_id=pl.col("post_id").filter(is_sure).first(),
             **{f"posts_{side}": rows.sum().cast(pl.Int64) for side, rows in sides.items()},
             **{f"support_{side}": (rows & supports).sum().cast(pl.Int64) for side, rows in sides.items()},

@@ -18,7 +18,7 @@ from rumorscope.text import terms
 NEAR = 0.02
 READ_PER_POST = 3
 LISTED = 0.5
-SURE = 0.7
+SURE = 0.8
 LINKED = 0.98
 EVIDENCE_FLOOR = 0.0005
 EVIDENCE_PER_POST = 20

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from rumorscope.schema import CONTEXTS
 from rumorscope.text import for_model
 
 CLAIM_TOKENS = 96
+SHORT_TOKENS = 48
 WINDOW_TOKENS = 192
 WINDOW_STRIDE = 128
+SENTENCE_ENDS = set(".!?。！？؟")
 MARKS = len(CONTEXTS) * 4
 
 
@@ -38,10 +41,22 @@ def split(base: BaseModel, texts: Sequence[str]) -> list[list[Piece]]:
 
 
 def windows(base: BaseModel, claim: list[Piece], text: list[Piece], context: str) -> list[Tokens]:
-    """One input for a short text; overlapping ones that cover the whole of a long text."""
+    """One input for a short text. For a long one, overlapping inputs that cover it, and its most relevant part."""
     last = max(len(text) - WINDOW_TOKENS, 0)
-    starts = [*range(0, last, WINDOW_STRIDE), last]
-    return [_join(base, claim[:CLAIM_TOKENS], text[start : start + WINDOW_TOKENS], context) for start in starts]
+    parts = [text[start : start + WINDOW_TOKENS] for start in [*range(0, last, WINDOW_STRIDE), last]]
+    if len(text) > SHORT_TOKENS:
+        parts += _relevant_part(claim, text)
+    return [_join(base, claim[:CLAIM_TOKENS], part, context) for part in parts]
+
+
+def _relevant_part(claim: list[Piece], text: list[Piece]) -> list[list[Piece]]:
+    """The sentence that repeats most of the claim, and the next. Among many others, the model overlooks them."""
+    words = {word for _, word in claim if word.isalnum()}
+    cuts = sorted({0, len(text), *(place for place, (_, word) in enumerate(text, 1) if word in SENTENCE_ENDS)})
+    shared = [len(words & {word for _, word in text[start:end]}) for start, end in pairwise(cuts)]
+    best = shared.index(max(shared))
+    part = text[cuts[best] : cuts[min(best + 2, len(cuts) - 1)]][:WINDOW_TOKENS]
+    return [part] if 2 * shared[best] >= len(words) and 3 * len(part) <= 2 * len(text) else []
 
 
 def _join(base: BaseModel, claim: list[Piece], text: list[Piece], context: str) -> Tokens:

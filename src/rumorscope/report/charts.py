@@ -11,12 +11,14 @@ from rumorscope.schema import NO_METHOD, REPLY_STANCES
 WIDTH, LEFT, ROW = 860, 160, 30
 ACCENT = COLOURS["deny"]
 FARTHEST_DEI = 3
+MOST_BARS = 90
 
 
 def volume(periods: list[dict], first_debunk: datetime | None, title: str) -> Markup:
     canvas, (left, right, top, bottom) = Canvas(WIDTH, 236, title), (50, WIDTH - 40, 44, 196)
+    periods, outside = _busiest(periods)
     start, end, step = periods[0]["start"], periods[-1]["end"], periods[0]["end"] - periods[0]["start"]
-    heights = ticks(0, max(sum(period[stance] for stance in REPLY_STANCES) for period in periods), 1)
+    heights = ticks(0, max(map(_total, periods)), 1)
     steps = max(round((end - start) / step), 12)
 
     def x(time: datetime) -> float:
@@ -50,12 +52,28 @@ def volume(periods: list[dict], first_debunk: datetime | None, title: str) -> Ma
         canvas.line((x(time), bottom), (x(time), bottom + 4), MUTED)
         canvas.label(x(time), bottom + 14, f"{time.day} {time:%b %Y}", "middle", MUTED)
         canvas.label(x(time), bottom + 29, f"{time:%H:%M}" if step < timedelta(days=1) else "", "middle", MUTED)
-    if first_debunk:
+    if first_debunk and start <= first_debunk <= end:
         canvas.line((x(first_debunk), top - 8), (x(first_debunk), bottom), INK, stroke_dasharray="4 3")
         canvas.label(x(first_debunk), top - 16, "first debunk", "middle")
     canvas.legend(left, 10)
-    canvas.label(right, 10, f"each bar is {duration(step / timedelta(hours=1))}; times are UTC", "end", MUTED)
+    beyond = f"; {outside:,} more fall outside the chart" if outside else ""
+    canvas.label(right, 10, f"each bar is {duration(step / timedelta(hours=1))}, UTC{beyond}", "end", MUTED)
     return canvas.svg()
+
+
+def _busiest(periods: list[dict]) -> tuple[list[dict], int]:
+    """The stretch that fits the chart and holds most, and how many posts it leaves out."""
+    width = MOST_BARS * (periods[0]["end"] - periods[0]["start"])
+    stretches = (
+        [period for period in periods[first : first + MOST_BARS] if period["start"] < opening["start"] + width]
+        for first, opening in enumerate(periods)
+    )
+    best = max(stretches, key=lambda stretch: sum(map(_total, stretch)))
+    return best, sum(map(_total, periods)) - sum(map(_total, best))
+
+
+def _total(period: dict) -> int:
+    return sum(period[stance] for stance in REPLY_STANCES)
 
 
 def stances(rows: list[dict], title: str) -> Markup:

@@ -11,6 +11,7 @@ from rumorscope.report.scopes import Scope
 from rumorscope.schema import REPLY_STANCES
 
 LEADING = 3
+SURE_TO_LEAD = 0.85
 LONGEST_TEXT = 1000
 MOST_BYTES = 10_000_000
 FIGURE = ["scope", "role", "stance", "method", "under"]
@@ -39,8 +40,9 @@ def evidence(result: Effectiveness, scopes: list[Scope]) -> pl.DataFrame:
 
 
 def leading(posts: pl.DataFrame) -> dict[tuple, list[dict]]:
-    """By scope and stance. Of posts with the same words, one is enough."""
+    """By scope and stance. To be named here is a charge, so the surer come first; and of equal texts, one."""
     standalone = posts.filter(pl.col("role") == "post", pl.col("stance").is_in(["support", "deny"]))
+    standalone = standalone.sort(pl.col("sure").fill_null(1) < SURE_TO_LEAD, maintain_order=True)
     distinct = standalone.unique(["scope", "text"], keep="first", maintain_order=True)
     top = distinct.filter(pl.int_range(pl.len()).over("scope", "stance") < LEADING)
     return {key: part.to_dicts() for key, part in top.partition_by("scope", "stance", as_dict=True).items()}
@@ -64,7 +66,6 @@ def packed(posts: pl.DataFrame) -> Packed:
 
 def _analysed(result: Analysis) -> pl.DataFrame:
     is_answered = pl.col("post_id").is_in(pl.col("counted_under").implode()).over("claim_id")
-    sure = pl.coalesce(pl.when(pl.col("stance") == stance).then(f"p_{stance}") for stance in REPLY_STANCES)
     about = result.posts.select(
         "likes", "reposts", post_id="id", url=pl.when(pl.col("url").str.contains("^https?://")).then("url")
     )
@@ -76,7 +77,7 @@ def _analysed(result: Analysis) -> pl.DataFrame:
         .join(scores, ["post_id", "claim_id"], how="left")
         .with_columns(
             role=pl.when("in_export").then("role").otherwise(pl.lit("context")),
-            sure=pl.when(pl.col("labelled_by") == "model").then(sure.round(2)),
+            sure=pl.when(pl.col("labelled_by") == "model").then(pl.col("confidence").round(2)),
         )
     )
     borderline = result.matches.filter("review", ~pl.col("counted")).join(

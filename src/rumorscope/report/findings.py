@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from rumorscope.analysis.results import Analysis, Effectiveness
+from rumorscope.debunking.resampling import MIN_POSTS
 from rumorscope.report.wording import counted, duration, method_name, moment, number, percent, shortened
 from rumorscope.schema import NO_METHOD
 
@@ -94,22 +95,23 @@ def _reception(debunks: dict, others: dict | None) -> Finding:
     replies = f"{posts.capitalize()} drew {counted(debunks['replies'], 'reply', 'replies')}"
     if debunks["di"] is None:
         return Finding("Whether the debunks worked cannot be measured.", f"{replies}, and none takes a side.")
-    headline = "The replies do not show whether the debunks were believed."
-    if debunks["di_low"] > 0:
-        headline = "Under the debunks, most replies that take a side reject the claim."
-    elif debunks["di_high"] < 0:
-        headline = "Under the debunks, most replies that take a side still support the claim."
     detail = (
-        f"{replies}: {debunks['deny']:,} deny the claim, {debunks['support']:,} support it, "
-        f"{debunks['query']:,} question "
-        f"it and {debunks['comment']:,} take no position. Of those that take a side, {_denying(debunks)} deny it."
+        f"{replies}: {debunks['deny']:,} deny the claim, {debunks['support']:,} support it, {debunks['query']:,} "
+        f"question it and {debunks['comment']:,} take no position. Of those that take a side, "
+        f"{_denying(debunks)} deny it."
     )
     if others and others["di"] is not None:
         sides = others["deny"] + others["support"]
         detail += f" Under posts that do not debunk, {sides:,} take a side, and {_denying(others)} deny it."
     if debunks["interval_over"] == "replies":
-        detail += " So few debunks have replies that this describes them alone, not debunks in general."
-    return Finding(headline, detail)
+        detail += f" With under {MIN_POSTS} answered debunks, this describes only these, not debunks in general."
+    most = f"most replies that take a side {'reject' if debunks['di'] > 0 else 'still support'} the claim"
+    if debunks["di_low"] * debunks["di_high"] > 0:
+        return Finding(f"Under the debunks, {most}.", detail)
+    if debunks["labels"] == "model" and (debunks["dei_counted_low"] or 0) * (debunks["dei_counted_high"] or 0) > 0:
+        doubt = " The doubt comes from the model, which misses many replies that reject a debunk: check a sample."
+        return Finding(f"As the model reads them, {most}, but this is not yet certain.", detail + doubt)
+    return Finding("The replies do not show whether the debunks were believed.", detail)
 
 
 def _denying(row: dict) -> str:
@@ -153,7 +155,8 @@ def about_time(row: dict) -> list[Finding]:
     """From a claim's row of first_debunk."""
     if row["first_debunk"] is None:
         return []
-    when = f"It is dated {moment(row['first_debunk'])} UTC."
+    words = "\u2068" + shortened(row["first_debunk_text"], 140) + "\u2069"  # Set apart, for right-to-left text.
+    when = f"It is dated {moment(row['first_debunk'])} UTC: “{words}”"
     if row["delay_hours"] is None:
         return [Finding("The export holds no post that spreads the claim before the first debunk.", when)]
     if row["posts_before"] and row["posts_after"]:

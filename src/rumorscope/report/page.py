@@ -58,7 +58,7 @@ def render(result: Effectiveness, scopes: list[Scope], title: str) -> str:
         ],
         said=_said(result),
         articles=_articles(result),
-        leading=evidence.leading(posts),
+        leading=evidence.leading(posts) if isinstance(result, Analysis) else {},
         packed=evidence.packed(posts),
         tables=sorted(result.tables),
         version=version("rumorscope"),

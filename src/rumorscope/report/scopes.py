@@ -20,7 +20,7 @@ SHOWN = (
 @dataclass(frozen=True)
 class Scope:
     number: int
-    """0 for all claims together; the claims follow from the most discussed."""
+    """0 for all claims together; the claims follow from the most discussed, with the true ones last."""
     claim: str | None
     rows: dict[str, list[dict]]
     """The rows of each table that are about this scope."""
@@ -62,7 +62,9 @@ class Scope:
 
 def scopes(result: Effectiveness) -> list[Scope]:
     texts = result.stances if isinstance(result, Analysis) else result.replies
-    claims = texts.group_by("claim").len().sort("len", "claim", descending=[True, False])["claim"]
+    true = result.claims.filter(verdict="true")["claim"].to_list() if isinstance(result, Analysis) else []
+    sizes = texts.group_by("claim").len()
+    claims = sizes.sort(pl.col("claim").is_in(true), "len", "claim", descending=[False, True, False])["claim"]
     rows: dict[str | None, dict[str, list[dict]]] = defaultdict(lambda: {name: [] for name in SHOWN})
     for name in result.tables.keys() & set(SHOWN):
         table = result.tables[name]
