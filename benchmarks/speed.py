@@ -46,21 +46,26 @@ def command(name: str, count: int, *arguments) -> None:
 
 
 def match(data: Path, _: Path) -> None:
-    """CheckThat!'s 10,375 claims and 200 test tweets, among real tweets of PHEME's breaking-news threads."""
+    """CheckThat!'s 10,375 claims and 197 development tweets, among real tweets of PHEME's breaking-news threads."""
     from sentence_transformers import SentenceTransformer
 
-    matching, claims, _ = checkthat(data, "en", dev=False)
+    matching, claims, gold = checkthat(data, "en", dev=True)
     paths = pl.Series(sorted(map(str, data.glob("pheme5/*/*/*/*/*/*.json")))).sample(STREAM - len(matching), seed=0)
     texts = [*matching["text"], *(html.unescape(json.loads(Path(path).read_bytes())["text"]) for path in paths)]
-    posts, peer = pl.DataFrame({"text": texts}).with_row_index("id"), SentenceTransformer(MINILM, device="cpu")
+    posts, peer = (
+        pl.DataFrame({"id": [*matching["id"], *paths], "text": texts}),
+        SentenceTransformer(MINILM, device="cpu"),
+    )
     timed("sentence-transformers, encoding only", STREAM, lambda: peer.encode(texts))
     sure = []
     for exhaustive in (False, True):
         matcher = Matcher(read_claims(claims), stance_model())
-        matcher.match(pl.DataFrame({"id": [0], "text": [claims["claim"][0]]}))  # Loads the indexes.
+        matcher.match(pl.DataFrame({"id": ["0"], "text": [claims["claim"][0]]}))  # Loads the indexes.
         found = timed(f"match, exhaustive={exhaustive}", STREAM, lambda: matcher.match(posts, exhaustive=exhaustive))  # noqa: B023
         sure.append(set(found.filter(pl.col("score") >= SURE).select("post_id", "claim_id").rows()))
     print(f"kept {len(sure[0] & sure[1])} of the {len(sure[1])} matches that exhaustive scoring finds")
+    right = sure[0] & set(gold.select("post_id", "claim_id").rows())
+    print(f"{len(right)} of the {len(sure[0])} sure matches are among the {len(gold)} known ones")
 
 
 def effectiveness(_: Path, scratch: Path) -> None:

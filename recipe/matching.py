@@ -119,8 +119,10 @@ def main(data: Path) -> None:
     )
     read = odds.stance_signs(cases[0][0].stances(near))
     near = judged(near.with_columns(**read), pairs)
-    share = near.group_by("case", "text").agg(pl.any("same"))["same"].mean()
-    weights["confirmed"] = fit(near, [*signs, "behind", *read]) | {"share": round(share, 4)}
+    signs = [*signs, "behind", *read]
+    confirmed = weights["confirmed"] = fit(near, signs)
+    plausible = near.filter(odds.log_odds({sign: near[sign].to_numpy() for sign in signs}, confirmed) >= odds.PLAUSIBLE)
+    confirmed["share"] = round(plausible.group_by("case", "text").agg(pl.any("same"))["same"].mean(), 4)
     weights["words"]["floor"] = screening_floor(cases)
     Path(odds.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
 

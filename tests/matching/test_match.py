@@ -72,11 +72,11 @@ def test_an_unknown_method_lists_the_known_ones():
         match("text", method="magic")
 
 
-@pytest.mark.parametrize("share", [0.1, 0.3, 0.6])
+@pytest.mark.parametrize("share", [0.3, 0.45, 0.6])
 def test_the_share_of_matches_is_recovered_from_the_scores(share):
     random = np.random.default_rng(0)
     odds = random.normal(np.where(random.random(5000) < share, 2, -2), 2)
-    assert prior_shift(odds, 0.5) == pytest.approx(logit(share), abs=0.2)
+    assert prior_shift(odds, 0.5) == pytest.approx(logit(share), abs=0.15)
 
 
 def test_evaluate_agrees_with_scikit_learn_and_counts_missing_posts_as_missed():

@@ -14,8 +14,6 @@ MIN_CHECKS = 20
 TRUSTED_REPLIES = 30
 TRUSTED_POSTS = 6
 ANY_ERROR = 0.1
-# A beta distribution of how far the errors under debunks are like those under rumours, and the reverse.
-LEAN = (0.5, 0.8)
 # The usual mix of stances counts for as much as this many replies.
 USUAL_REPLIES = 3
 POSSIBLE_SHARES = 10_000
@@ -62,11 +60,11 @@ class AdjustedCount:
 
     @classmethod
     def of(cls, measured: np.ndarray, elsewhere: np.ndarray, checks: np.ndarray) -> "AdjustedCount":
-        """The measured rates, loosened, leaning toward those measured `elsewhere`, and updated by the checks."""
+        """The measured rates, loosened, moved either way by up to their gap to `elsewhere`, and updated by checks."""
         random = np.random.default_rng(0)
         possible = random.dirichlet(JEFFREYS + USUAL_REPLIES * shares(measured.sum(axis=1) + 1), POSSIBLE_SHARES)
-        lean = random.beta(*LEAN, (POSSIBLE_SHARES, 1, 1))
-        rates = (1 - lean) * _loosened(measured) + lean * _loosened(elsewhere)
+        lean = random.uniform(-1, 1, (POSSIBLE_SHARES, 1, 1))
+        rates = ((1 - lean) * _loosened(measured) + lean * _loosened(elsewhere)).clip(ANY_ERROR)
         rates += _weighted_table(checks[:, 1], checks[:, 0], 1 / checks[:, 2])
         doubt = (possible**2 / (rates.sum(axis=2) + 1)).sum(axis=1)
         return cls(possible, np.einsum("pt,ptg->pg", possible, shares(rates)), doubt)

@@ -9,7 +9,7 @@ from scipy.special import logit
 
 from rumorscope.errors import RumorscopeError
 from rumorscope.matching.catalogue import METHODS, Catalogue
-from rumorscope.matching.odds import fitted, log_odds, prior_shift, stance_signs
+from rumorscope.matching.odds import PLAUSIBLE, fitted, log_odds, prior_shift, stance_signs
 from rumorscope.models.stance import StanceModel
 from rumorscope.progress import in_chunks
 from rumorscope.schema import STANCES
@@ -43,7 +43,13 @@ class Matcher:
         pairs = self.retrieve(_distinct(posts), keep, screen=screen, at_least=top or 1).with_columns(near=IS_NEAR)
         if self._method == "hybrid":
             pairs = self._confirmed(pairs)
-            best = pairs.filter("near").group_by("text").agg(pl.max("odds"))["odds"].sort().to_numpy()
+            best = (
+                pairs.filter("near", pl.col("odds") >= PLAUSIBLE)
+                .group_by("text")
+                .agg(pl.max("odds"))["odds"]
+                .sort()
+                .to_numpy()
+            )
             pairs = pairs.with_columns(pl.col("odds") + prior_shift(best, fitted()["confirmed"]["share"]))
         pairs = pairs.with_columns(score=_SCORE).sort("score", "odds", "claim_id", descending=[True, True, False])
         pairs = pairs.with_columns(rank=pl.int_range(1, pl.len() + 1).over("text"))

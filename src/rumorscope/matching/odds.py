@@ -7,9 +7,10 @@ from importlib.resources import files
 import numpy as np
 from scipy.special import expit, logit
 
+PLAUSIBLE = -1.5
 PRIOR_POSTS = 30
 # A wrong match accuses someone, so an input full of matches may lend little to a doubtful one.
-SHIFTS = (-2.5, 0.5)
+SHIFTS = (-1.0, 0.5)
 
 
 @cache
@@ -31,7 +32,7 @@ def stance_signs(stances: np.ndarray) -> dict[str, np.ndarray]:
 def prior_shift(odds: np.ndarray, fitted_share: float) -> float:
     """How much commoner true matches are here than where the weights were fitted (Saerens et al. 2002).
 
-    `odds` are the log odds of each near post's best claim. Posts far from every claim are left out:
+    `odds` are the log odds of each post's best claim, where that is `PLAUSIBLE`. Other posts are left out:
     more chatter in an export must not make a close match less likely.
     """
     shift = 0.0

@@ -27,7 +27,7 @@ def _authorities(result: Analysis) -> list[Finding]:
     if result.verdicts is None or result.unanswered is None:
         return []
     said = result.verdicts.filter(pl.col("verdict") != "no_evidence")
-    headline = f"The listed authorities answered {counted(len(said), 'claim')}."
+    headline = f"The listed authorities seem to have answered {counted(len(said), 'claim')}."
     sentences = [
         ", ".join(f"{count:,} {verdict}" for verdict, count in sorted(said["verdict"].value_counts().rows())) + "."
     ] * bool(len(said))
