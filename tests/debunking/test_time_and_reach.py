@@ -39,6 +39,7 @@ def test_the_first_debunk_is_the_first_sure_one():
         time=pl.Series([START + timedelta(hours=hour) for hour in range(8)]),
         is_debunk=pl.col("stance") == "deny",
         text=pl.lit("words"),
+        labelled_by=pl.lit("model"),
     )
     row = around_first_debunk(posts).row(0, named=True)
     assert (row["first_debunk_id"], row["delay_hours"], row["share_before"]) == ("4", 4, 0.5)

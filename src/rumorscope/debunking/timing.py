@@ -11,7 +11,7 @@ MOST_BINS = 72
 BULK = (0.02, 0.95)
 STEPS = {"10m": 1 / 6, "1h": 1, "3h": 3, "6h": 6, "1d": 24, "1w": 168, "1mo": 730, "1y": 8766}
 # The earliest of many guesses is often a wrong one, so only a sure debunk can be the first.
-SURE_DEBUNK = 0.8
+SURE_DEBUNK = 0.9
 
 
 def timeline(posts: pl.DataFrame) -> pl.DataFrame:
@@ -44,6 +44,7 @@ def around_first_debunk(posts: pl.DataFrame) -> pl.DataFrame:
             first_support=time.filter(supports & standalone).min(),
             first_debunk=first,
             first_debunk_text=pl.col("text").filter(is_sure).first(),
+            first_debunk_labelled_by=pl.col("labelled_by").filter(is_sure).first(),
             first_debunk_id=pl.col("post_id").filter(is_sure).first(),
             **{f"posts_{side}": rows.sum().cast(pl.Int64) for side, rows in sides.items()},
             **{f"support_{side}": (rows & supports).sum().cast(pl.Int64) for side, rows in sides.items()},

@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 import polars as pl
 from scipy.special import logit
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from rumorscope.errors import RumorscopeError
 from rumorscope.matching.catalogue import METHODS, Catalogue
@@ -117,7 +118,9 @@ def _distinct(posts: pl.DataFrame) -> list[str]:
 
 def _why(pair: dict) -> str:
     in_post = set(terms(pair["text"]))
-    shared = [term for term in dict.fromkeys(terms(pair["claim"])) if term in in_post]
+    shared = [
+        term for term in dict.fromkeys(terms(pair["claim"])) if term in in_post and term not in ENGLISH_STOP_WORDS
+    ]
     telling = set(sorted(shared, key=len, reverse=True)[:SHOWN_WORDS])
     reasons = [
         "links to the claim's fact-check" if pair["linked"] else None,

@@ -110,7 +110,7 @@ def _reception(debunks: dict, others: dict | None) -> Finding:
         return Finding(f"Under the debunks, {most}.", detail)
     if debunks["labels"] == "model" and (debunks["dei_counted_low"] or 0) * (debunks["dei_counted_high"] or 0) > 0:
         doubt = " The doubt comes from the model, which misses many replies that reject a debunk: check a sample."
-        return Finding(f"As the model reads them, {most}, but this is not yet certain.", detail + doubt)
+        return Finding(f"Under the debunks, {most}, by the model's unchecked reading.", detail + doubt)
     return Finding("The replies do not show whether the debunks were believed.", detail)
 
 
@@ -157,8 +157,9 @@ def about_time(row: dict) -> list[Finding]:
         return []
     words = "\u2068" + shortened(row["first_debunk_text"], 140) + "\u2069"  # Set apart, for right-to-left text.
     when = f"It is dated {moment(row['first_debunk'])} UTC: “{words}”"
+    first = "first debunk" if row["first_debunk_labelled_by"] == "person" else "first post read as a debunk"
     if row["delay_hours"] is None:
-        return [Finding("The export holds no post that spreads the claim before the first debunk.", when)]
+        return [Finding(f"No post that spreads the claim was found before the {first}.", when)]
     if row["posts_before"] and row["posts_after"]:
         before, after = (
             f"{row[f'support_{side}']:,} of {row[f'posts_{side}']:,} "
@@ -170,8 +171,4 @@ def about_time(row: dict) -> list[Finding]:
             f" Before it, {before} posts and reposts support the claim; after it, {after}. This is an observation, not "
             "the debunk's effect: rumours fade by themselves, and the debunks are among the later posts."
         )
-    return [
-        Finding(
-            f"The first debunk came {duration(row['delay_hours'])} after the first post that spreads the claim.", when
-        )
-    ]
+    return [Finding(f"The {first} came {duration(row['delay_hours'])} after the first that spreads the claim.", when)]
