@@ -90,6 +90,8 @@ def _articles(result: Effectiveness) -> list[dict]:
     if "articles" not in tables:
         return []
     posts = tables["article_links"].join(tables["posts"], left_on="post_id", right_on="id", maintain_order="left")
+    posts = posts.sort(pl.col("kind") == "repost", maintain_order=True)
+    posts = posts.unique(["article_id", "text"], keep="first", maintain_order=True)
     linking = posts.group_by(id="article_id").agg(posts=pl.struct("text", "stance", "author").head(evidence.LEADING))
     articles = tables["articles"].drop("text").with_row_index("place", 1).join(linking, "id", how="left")
     return articles.sort("linking_posts", "place", descending=[True, False]).head(CLAIM_PAGES).to_dicts()
