@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from importlib.metadata import version
 from itertools import pairwise
 from typing import NamedTuple
 
 import polars as pl
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rumorscope.articles.cues import Span
 from rumorscope.articles.profile import CHECKLIST, INDICATORS, Profile, profile_of, with_grammar
 from rumorscope.articles.scoring import MEANING
+from rumorscope.report.templating import TEMPLATES
 
 NAMES = {
     "grammar": "Grammar mistakes",
@@ -19,10 +18,7 @@ NAMES = {
     "subjectivity": "Subjective pronouns and punctuation",
     "citations": "Citation cues",
 }
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-)
-_TEMPLATES.tests["web_address"] = lambda url: (url or "").lower().startswith(("http://", "https://"))
+TEMPLATES.tests["web_address"] = lambda url: (url or "").lower().startswith(("http://", "https://"))
 
 
 class Piece(NamedTuple):
@@ -38,8 +34,8 @@ def render(scored: pl.DataFrame, *, title: str = "Article credibility") -> str:
     for article in articles:
         profile = Profile(article["text"] or "", [], []) if article["score"] is None else next(checked)
         article |= {"counts": profile.counts, "pieces": list(pieces(profile))}
-    return _TEMPLATES.get_template("articles.html").render(
-        title=title, articles=articles, NAMES=NAMES, CHECKLIST=CHECKLIST, MEANING=MEANING, version=version("rumorscope")
+    return TEMPLATES.get_template("articles.html").render(
+        title=title, articles=articles, NAMES=NAMES, CHECKLIST=CHECKLIST, MEANING=MEANING
     )
 
 

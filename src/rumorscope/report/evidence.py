@@ -35,8 +35,7 @@ def evidence(result: Effectiveness, scopes: list[Scope]) -> pl.DataFrame:
     text = (
         pl.when(text.str.len_chars() > LONGEST_TEXT).then(text.str.head(LONGEST_TEXT) + "… [cut here]").otherwise(text)
     )
-    posts = posts.join(numbers, "claim").drop("claim").with_columns(text=text)
-    return posts.sort("reach", "time", "id", descending=[True, False, False], nulls_last=True)
+    return _by_reach(posts.join(numbers, "claim").drop("claim").with_columns(text=text))
 
 
 def leading(posts: pl.DataFrame) -> dict[tuple, list[dict]]:
@@ -53,29 +52,26 @@ def packed(posts: pl.DataFrame) -> Packed:
     columns = posts.with_columns(pl.col("time").dt.epoch("s"), place=pl.int_range(pl.len()).over(FIGURE))
     by_place, kept = columns.sort("place", maintain_order=True), len(posts)
     while True:
-        held = (
-            by_place.head(kept)
-            .drop("place")
-            .sort("reach", "time", "id", descending=[True, False, False], nulls_last=True)
-        )
+        held = _by_reach(by_place.head(kept).drop("place"))
         data = base64.b64encode(gzip.compress(held.select(pl.all().implode()).write_ndjson().encode(), 4, mtime=0))
         if len(data) <= MOST_BYTES:
             return Packed(data.decode(), kept, len(posts))
         kept = int(0.95 * kept * MOST_BYTES / len(data))
 
 
+def _by_reach(posts: pl.DataFrame) -> pl.DataFrame:
+    return posts.sort("reach", "time", "id", descending=[True, False, False], nulls_last=True)
+
+
 def _analysed(result: Analysis) -> pl.DataFrame:
-    is_answered = pl.col("post_id").is_in(pl.col("counted_under").implode()).over("claim_id")
-    about = result.posts.select(
-        "likes", "reposts", post_id="id", url=pl.when(pl.col("url").str.contains("^https?://")).then("url")
-    )
+    url = pl.when(pl.col("url").str.contains("^https?://")).then("url")
     answers = result.stances.group_by("claim_id", post_id="counted_under").len("replies")
     scores = result.matches.select("post_id", "claim_id", "score", "why")
     counted = (
-        result.stances.with_columns(method=pl.when((pl.col("role") == "post") | is_answered).then("method"))
-        .join(answers, ["claim_id", "post_id"], how="left")
+        result.stances.join(answers, ["claim_id", "post_id"], how="left")
         .join(scores, ["post_id", "claim_id"], how="left")
         .with_columns(
+            method=pl.when((pl.col("role") == "post") | pl.col("replies").is_not_null()).then("method"),
             role=pl.when("in_export").then("role").otherwise(pl.lit("context")),
             sure=pl.when(pl.col("labelled_by") == "model").then(pl.col("confidence").round(2)),
         )
@@ -83,24 +79,12 @@ def _analysed(result: Analysis) -> pl.DataFrame:
     borderline = result.matches.filter("review", ~pl.col("counted")).join(
         result.claims.select("claim", claim_id="id"), "claim_id"
     )
+    shown = ["claim", "role", "stance", "method", "sure", "author", "time", "text", "url", "replies", "reposts", "why"]
     return (
         pl.concat([counted, borderline.with_columns(role=pl.lit("borderline"))], how="diagonal_relaxed")
-        .join(about, "post_id", how="left")
+        .join(result.posts.select("reposts", post_id="id", url=url), "post_id", how="left")
         .select(
-            *(
-                "claim",
-                "role",
-                "stance",
-                "method",
-                "sure",
-                "author",
-                "time",
-                "text",
-                "url",
-                "replies",
-                "reposts",
-                "why",
-            ),
+            *shown,
             score=pl.col("score").round(2),
             id="post_id",
             parent="counted_under",

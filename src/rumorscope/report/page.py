@@ -1,23 +1,18 @@
 """report.html: one file that needs no network."""
 
-from importlib.metadata import version
-
 import polars as pl
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rumorscope.analysis.results import Analysis, Effectiveness
 from rumorscope.debunking.resampling import MIN_POSTS
 from rumorscope.report import evidence, wording
 from rumorscope.report.findings import best_method, findings
 from rumorscope.report.scopes import Scope
+from rumorscope.report.templating import TEMPLATES
 from rumorscope.schema import REPLY_STANCES
 
 CLAIM_PAGES = 40
 CLAIM_ROWS = 500
 
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-)
 _FILTERS = (
     wording.method_name,
     wording.counted,
@@ -27,8 +22,8 @@ _FILTERS = (
     wording.moment,
     wording.shortened,
 )
-_TEMPLATES.filters |= {each.__name__: each for each in _FILTERS} | {"thousands": "{:,}".format}
-_TEMPLATES.globals |= {"STANCES": REPLY_STANCES, "MIN_POSTS": MIN_POSTS, "METHOD_NAMES": wording.METHOD_NAMES}
+TEMPLATES.filters |= {each.__name__: each for each in _FILTERS} | {"thousands": "{:,}".format}
+TEMPLATES.globals |= {"STANCES": REPLY_STANCES, "MIN_POSTS": MIN_POSTS, "METHOD_NAMES": wording.METHOD_NAMES}
 
 
 def render(result: Effectiveness, scopes: list[Scope], title: str) -> str:
@@ -38,7 +33,7 @@ def render(result: Effectiveness, scopes: list[Scope], title: str) -> str:
     times = (result.posts if isinstance(result, Analysis) else result.replies)["time"]
     categories = result.advice.filter(pl.col("claim").is_null(), pl.col("category").is_not_null())
     shares = result.method_shares.filter(pl.col("claim").is_null())
-    return _TEMPLATES.get_template("report.html").render(
+    return TEMPLATES.get_template("report.html").render(
         title=title,
         is_analysis=isinstance(result, Analysis),
         period=(times.min(), times.max()),
@@ -61,7 +56,6 @@ def render(result: Effectiveness, scopes: list[Scope], title: str) -> str:
         leading=evidence.leading(posts) if isinstance(result, Analysis) else {},
         packed=evidence.packed(posts),
         tables=sorted(result.tables),
-        version=version("rumorscope"),
     )
 
 
