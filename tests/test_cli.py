@@ -9,7 +9,7 @@ import pytest
 import typer
 
 import rumorscope
-from rumorscope.api import DEMO
+from rumorscope.api.analysis import DEMO
 from rumorscope.cli.commands import app
 
 COMMANDS = typer.main.get_command(app).commands
@@ -32,7 +32,7 @@ def run(tmp_path):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_a_function_help_and_docs(name):
-    manual = (Path(__file__).parents[1] / "docs/commands.md").read_text("utf-8")
+    manual = "".join(page.read_text("utf-8") for page in Path(__file__).parents[1].glob("docs/*.md"))
     assert getattr(rumorscope, name).__doc__
     assert f"`{name}" in manual
     for parameter in COMMANDS[name].params:

@@ -1,19 +1,11 @@
 """Find known claims in social media exports, read stance, and measure which debunks worked."""
 
-from rumorscope.api import (
-    analyze,
-    credibility,
-    demo,
-    effectiveness,
-    evaluate,
-    kappa,
-    match,
-    read,
-    sensitivity,
-    stance,
-    train,
-    verify,
-)
+from rumorscope.api.analysis import analyze, demo, effectiveness
+from rumorscope.api.articles import credibility, sensitivity
+from rumorscope.api.evaluation import evaluate, kappa
+from rumorscope.api.matching import match, verify
+from rumorscope.api.reading import read
+from rumorscope.api.stance import stance, train
 from rumorscope.errors import RumorscopeError
 
 __all__ = [

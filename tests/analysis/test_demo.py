@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 import rumorscope
-from rumorscope.api import DEMO
+from rumorscope.api.analysis import DEMO
 from rumorscope.text import for_search
 
 INTENDED = pl.read_csv(Path(__file__).parents[1] / "data/demo_intended.csv").rename({"id": "post_id"})

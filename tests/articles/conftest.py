@@ -5,7 +5,7 @@ import random
 import polars as pl
 import pytest
 
-from rumorscope.api import DEMO
+from rumorscope.api.analysis import DEMO
 from rumorscope.sources.articles import read_articles
 
 SUBJECTS = ["The clinic", "A nurse", "The council", "One patient", "The ferry crew", "A teacher", "The night shift"]

@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from rumorscope.api import DEMO
+from rumorscope.api.analysis import DEMO
 from rumorscope.articles.links import linking_posts
 from rumorscope.articles.profile import COUNTED
 from rumorscope.articles.rated import rated_from

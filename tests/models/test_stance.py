@@ -8,7 +8,7 @@ import pytest
 
 import rumorscope
 from rumorscope import RumorscopeError
-from rumorscope.api import DEMO
+from rumorscope.api.analysis import DEMO
 from rumorscope.models import weights
 from rumorscope.models.languages import languages
 from rumorscope.models.stance import stance_model

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from rumorscope.api import DEMO
+from rumorscope.api.analysis import DEMO
 from rumorscope.retrieval import lexical, store
 from rumorscope.text import for_search, terms
 

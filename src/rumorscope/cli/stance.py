@@ -1,0 +1,40 @@
+"""Commands: the stance model, in use and in training."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import rumorscope
+from rumorscope.cli import options
+from rumorscope.cli.delivery import deliver
+from rumorscope.errors import log
+
+app = Typer()
+
+
+@app.command()
+def stance(
+    pairs: Annotated[Path, Argument(help="A table with claim and text columns, and perhaps context.")],
+    model: options.Model = "fast",
+    output: options.Table = None,
+) -> None:
+    """Tell whether each text supports, denies or questions its claim."""
+    deliver(lambda: rumorscope.stance(pairs, model=model), output, [pairs])
+
+
+@app.command()
+def train(
+    labelled: Annotated[list[Path], Argument(help="Tables with claim, text and stance columns.")],
+    output: Annotated[Path, Option("--output", "-o", help="The folder for the model.")],
+    start: Annotated[str | None, Option(help="Go on from this model: fast, or a folder.")] = None,
+    base: Annotated[str | None, Option(help="Or begin with this BERT encoder: a Hub name or a folder.")] = None,
+    epochs: Annotated[int, Option(help="The most passes over the data.")] = 3,
+    learning_rate: Annotated[float, Option(help="The peak learning rate.")] = 1e-4,
+    seed: Annotated[int, Option(help="Sets the development split and the order of examples.")] = 0,
+) -> None:
+    """Train a stance and method model on labelled pairs."""
+    rumorscope.train(
+        *labelled, output=output, start=start, base=base, epochs=epochs, learning_rate=learning_rate, seed=seed
+    )
+    log.info("Use the model with --model %s", output)

@@ -1,0 +1,5 @@
+"""Commands: early warning."""
+
+from typer import Typer
+
+app = Typer()
