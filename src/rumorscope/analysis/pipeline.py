@@ -78,6 +78,7 @@ def analysis_of(
         first_debunk=timing.around_first_debunk(counted),
         cascades=cascades,
         reach=reach.reach(cascades),
+        changes=(),
         sample=_to_check(sample(rumour_replies, sample_size), trees) if sample_size else None,
         **(authority_tables(speakers, counted, overrides.table, claims, matcher, model) if speakers else {}),
     )

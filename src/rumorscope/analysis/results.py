@@ -50,5 +50,10 @@ class Analysis(Effectiveness):
     articles: pl.DataFrame | None = None
     """Scored articles, where any were given. The next table has the posts that link to them."""
     article_links: pl.DataFrame | None = None
+    narratives: pl.DataFrame | None = None
+    """Stories that match no known claim, as `warn` ranks them. The next table has their posts."""
+    narrative_posts: pl.DataFrame | None = None
+    changes: tuple[str, ...] = ()
+    """What is new since the last run into the same folder."""
     sample: pl.DataFrame | None = None
     """Replies to check, where `sample=` asked for them."""

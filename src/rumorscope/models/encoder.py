@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from rumorscope.models.base import base_model
+from rumorscope.models.memory import recalled
 from rumorscope.models.network import Network
 from rumorscope.models.pairs import Tokens
 from rumorscope.models.weights import quantize
-from rumorscope.progress import in_chunks
 from rumorscope.text import for_model
 
 TOKENS = 126
@@ -28,9 +28,8 @@ class Encoder:
 
     def encode(self, texts: Sequence[str], description: str = "Encoding") -> np.ndarray:
         """A unit vector per text. Each distinct text is encoded once."""
-        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-        chunks = [self._network.pool(self._tokens(chunk)) for chunk in in_chunks(list(rows), description)]
-        return unit(np.vstack([np.empty((0, self.width), np.float32), *chunks]))[[rows[text] for text in texts]]
+        rows = recalled(self._network.name, texts, lambda chunk: self._network.pool(self._tokens(chunk)), description)
+        return unit(np.array([rows[text] for text in texts], np.float32).reshape(len(texts), self.width))
 
     def encode_tokens(self, texts: Sequence[str]) -> list[np.ndarray]:
         """A unit vector per token of each text, the frame included."""

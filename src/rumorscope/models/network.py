@@ -41,7 +41,8 @@ class Network:
     def __init__(self, base: BaseModel, weights: Weights, quantized: Callable[[Weights], Weights] = dict) -> None:
         self._words = base.weights[WORD_VECTORS]
         self._positions, self._marks = weights[POSITION_VECTORS], weights[MARK_VECTORS]
-        path = cache_folder() / f"graph-{GRAPH_VERSION}-{fingerprint(weights)}.onnx"
+        self.name = f"{GRAPH_VERSION}-{fingerprint(weights)}"
+        path = cache_folder() / f"graph-{self.name}.onnx"
         if not path.exists():
             from rumorscope.models.graph import assemble
 

@@ -1,5 +1,7 @@
 """The stance model: probabilities of each stance toward a claim, and of each way of debunking it."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +10,9 @@ import numpy as np
 
 from rumorscope.models import weights as files
 from rumorscope.models.base import base_model
+from rumorscope.models.memory import recalled
 from rumorscope.models.network import Network
 from rumorscope.models.pairs import CLAIM_TOKENS, split, windows
-from rumorscope.progress import in_chunks
 from rumorscope.schema import DETAILED_METHODS, METHOD_PARTS, STANCES
 
 DENY, UNRELATED = STANCES.index("deny"), STANCES.index("unrelated")
@@ -53,20 +55,21 @@ class StanceModel:
         self._network = Network(self._base, weights)
         self._head, self._bias = weights["head.weight"], weights["head.bias"]
         self._seen: dict[Pair, np.ndarray] = {}
+        self.name = f"{self._network.name}-{hashlib.sha256(repr(card.calibration).encode()).hexdigest()[:8]}"
 
     def read(self, pairs: Sequence[Pair], description: str = "Reading stance") -> Reading:
         """Read (claim, text, context) pairs."""
-        new = [pair for pair in dict.fromkeys(pairs) if pair not in self._seen]
-        for chunk in in_chunks(new, description):
-            self._seen.update(zip(chunk, self._read(chunk), strict=True))
-        rows = np.array([self._seen[pair] for pair in pairs]).reshape(-1, len(STANCES) + len(DETAILED_METHODS))
+        new = {json.dumps(pair, ensure_ascii=False): pair for pair in dict.fromkeys(pairs) if pair not in self._seen}
+        found = recalled(self.name, list(new), lambda keys: self._read([new[key] for key in keys]), description)
+        self._seen |= {pair: found[key] for key, pair in new.items()}
+        rows = np.array([self._seen[pair] for pair in pairs], float).reshape(-1, len(STANCES) + len(DETAILED_METHODS))
         return Reading(rows[:, : len(STANCES)], rows[:, len(STANCES) :])
 
     def cut_claims(self, claims: Sequence[str]) -> int:
         """How many of these claims are longer than the model reads."""
         return sum(len(claim) > CLAIM_TOKENS for claim in split(self._base, list(set(claims))))
 
-    def _read(self, pairs: Sequence[Pair]) -> list[np.ndarray]:
+    def _read(self, pairs: Sequence[Pair]) -> np.ndarray:
         claims, texts, contexts = zip(*pairs, strict=True)
         words = split(self._base, texts)
         inputs = [windows(self._base, *pair) for pair in zip(split(self._base, claims), words, contexts, strict=True)]
@@ -79,7 +82,8 @@ class StanceModel:
         stances = self._calibrated(logits[:, : len(STANCES)], np.repeat(contexts, counts))
         methods = np.einsum("np,mp->nm", logits[:, len(STANCES) :], METHOD_MEMBERS)
         methods = softmax(methods * self.card.calibration.get("method", {"scale": 1})["scale"])
-        return [_telling_window(rows) for rows in np.split(np.hstack([stances, methods]), np.cumsum(counts)[:-1])]
+        by_pair = np.split(np.hstack([stances, methods]), np.cumsum(counts)[:-1])
+        return np.array([_telling_window(rows) for rows in by_pair])
 
     def _calibrated(self, logits: np.ndarray, contexts: np.ndarray) -> np.ndarray:
         for context, fit in self.card.calibration.items():

@@ -39,6 +39,7 @@ def render(result: Effectiveness, scopes: list[Scope], title: str) -> str:
         period=(times.min(), times.max()),
         findings=findings(result),
         notes=result.notes,
+        changes=result.changes if isinstance(result, Analysis) else (),
         labels=set(result.effectiveness.filter(pl.col("replies") > 0)["labels"]),
         overall=overall,
         claims=listed,
