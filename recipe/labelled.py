@@ -8,7 +8,7 @@ import polars as pl
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from rumorscope.training.splits import stories
+from rumorscope.retrieval.stories import stories
 
 HERE = Path(__file__).parent
 DEV_SHARE = 0.15
