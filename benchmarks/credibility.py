@@ -22,7 +22,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold
 
-from rumorscope.api import DEMO
+from rumorscope.api.analysis import DEMO
 from rumorscope.articles.calibration import whole
 from rumorscope.articles.links import page_of
 from rumorscope.articles.profile import INDICATORS, Profile, counts_of, indicators, profile_of, with_grammar
