@@ -7,6 +7,7 @@ import polars as pl
 from rumorscope.debunking.threads import Labels
 from rumorscope.errors import RumorscopeError
 from rumorscope.schema import NO_METHOD
+from rumorscope.warning.narratives import PREFIX
 
 KEY = ["post_id", "claim_id"]
 
@@ -29,13 +30,17 @@ class Overrides:
         related = self.table.drop_nulls("claim_id").filter(pl.col("stance").ne_missing("unrelated"))
         return dict(related.group_by("post_id").agg("claim_id").iter_rows())
 
+    def standing(self, matches: pl.DataFrame) -> pl.DataFrame:
+        """The matches that nobody has rejected."""
+        rejected = self.table.filter(stance="unrelated")
+        matches = matches.join(rejected, KEY, how="anti", maintain_order="left")
+        return matches.join(rejected.filter(pl.col("claim_id").is_null()), "post_id", how="anti", maintain_order="left")
+
     def applied_to(self, matches: pl.DataFrame) -> dict[str, list[str]]:
         """Each post's claims, best first. A label that names another claim than the model did replaces the model's."""
-        rejected = set(self.table.filter(stance="unrelated").select(KEY).iter_rows())
         matched: dict[str, list[str]] = {}
-        for post, claim in matches.filter(~pl.col("review")).sort("rank").select(KEY).iter_rows():
-            if not {(post, claim), (post, None)} & rejected:
-                matched.setdefault(post, []).append(claim)
+        for post, claim in self.standing(matches).filter(~pl.col("review")).sort("rank").select(KEY).iter_rows():
+            matched.setdefault(post, []).append(claim)
         for post, claims in self.insisted.items():
             found = matched.get(post, [])
             matched[post] = claims + [claim for claim in found if claim not in claims and set(claims) <= set(found)]
@@ -44,10 +49,14 @@ class Overrides:
 
 def settle(labels: pl.DataFrame, claim_ids: pl.Series) -> Overrides:
     """Where reviewers differ the majority holds, and a tie leaves the model's label standing."""
-    if len(unknown := labels.drop_nulls("claim_id").filter(~pl.col("claim_id").is_in(claim_ids.implode()))):
+    is_unknown = ~pl.col("claim_id").is_in(claim_ids.implode()).fill_null(True)
+    # Narratives lead and fade as posts arrive, so a label for one that is no claim now is no mistake.
+    is_waiting = is_unknown & pl.col("claim_id").str.starts_with(PREFIX)
+    waiting, labels = labels.filter(is_waiting), labels.filter(~is_waiting)
+    if len(unknown := labels.filter(is_unknown)):
         raise RumorscopeError(
             f"The label of post {unknown['post_id'][0]} names the claim {unknown['claim_id'][0]}, which is not among "
-            f"the claims. Use an id from claims.csv, such as {claim_ids[0]}, or leave claim_id empty."
+            f"the claims. Use an id from claims.csv, such as {claim_ids.first()}, or leave claim_id empty."
         )
     has_method = pl.col("method").is_not_null() & (pl.col("method") != NO_METHOD)
     labels = labels.with_columns(pl.col("stance").fill_null(pl.when(has_method).then(pl.lit("deny"))))
@@ -67,4 +76,6 @@ def settle(labels: pl.DataFrame, claim_ids: pl.Series) -> Overrides:
         if len(ties)
         else []
     )
+    if len(waiting):
+        notes.append(f"Labels not used because their narrative is not among the claims now: {len(waiting):,}.")
     return Overrides(table.sort(KEY), notes)

@@ -8,6 +8,7 @@ from rumorscope.analysis import caveats
 from rumorscope.analysis.overrides import Overrides, settle
 from rumorscope.analysis.results import Analysis, Effectiveness
 from rumorscope.analysis.verification import authority_tables
+from rumorscope.analysis.warning import REPORTED, as_claims, conversations
 from rumorscope.authorities.speakers import Speakers
 from rumorscope.debunking import reach, timing
 from rumorscope.debunking.forest import Forest, forest
@@ -20,12 +21,18 @@ from rumorscope.matching.matcher import Matcher
 from rumorscope.models.stance import StanceModel
 from rumorscope.schema import NO_METHOD, REPLY_STANCES
 from rumorscope.sources.posts import Posts
+from rumorscope.warning.narratives import is_unconfirmed
+from rumorscope.warning.ranking import Warnings, warnings
 
 STANCE_COLUMNS = [
     *("post_id", "claim_id", "claim", "role", "stance", "method", "counted_under", "counted_method", "context"),
     *(f"p_{stance}" for stance in REPLY_STANCES),
     *("confidence", "labelled_by", "time", "author", "text"),
 ]
+MATCHES = {
+    **dict.fromkeys(("post_id", "claim_id"), pl.String()),
+    **{"rank": pl.Int64(), "score": pl.Float64(), "stance": pl.String(), "review": pl.Boolean(), "why": pl.String()},
+}
 
 
 def effectiveness_of(replies: pl.DataFrame) -> Effectiveness:
@@ -34,7 +41,7 @@ def effectiveness_of(replies: pl.DataFrame) -> Effectiveness:
 
 def analysis_of(
     posts: Posts,
-    claims: pl.DataFrame,
+    claims: pl.DataFrame | None,
     labels: pl.DataFrame,
     speakers: Speakers | None,
     model: StanceModel,
@@ -42,22 +49,37 @@ def analysis_of(
     paper: bool,
     sample_size: int | None,
 ) -> Analysis:
-    overrides, distinct = settle(labels, claims["id"]), claims.unique("claim", keep="first", maintain_order=True)
+    """With no `claims`, the leading narratives stand in for them."""
     everything = pl.concat([posts.table.with_columns(in_export=True), posts.embedded.with_columns(in_export=False)])
-    trees, matcher = forest(everything), Matcher(distinct, model)
-    as_read = trees
+    as_read = trees = forest(everything)
+
+    def narratives(taken: set[str]) -> Warnings:
+        now = posts.table.select(pl.max("time")).item()
+        return warnings(conversations(everything, trees, taken), model, now=now, top=REPORTED)
+
+    found = None
+    if claims is None:
+        found = narratives(set())
+        claims = as_claims(found.table)
+    overrides, distinct = settle(labels, claims["id"]), claims.unique("claim", keep="first", maintain_order=True)
+    matcher = Matcher(distinct, model) if len(claims) else None
     if speakers:
         as_read = replace(trees, texts=trees.texts | dict(speakers.introduced.select("id", "text").iter_rows()))
-    heads, matches = _match(as_read, matcher, overrides)
+    heads, matches = _match(as_read, matcher, overrides) if matcher else ({}, pl.DataFrame(schema=MATCHES))
+    found = found or narratives({*heads, *overrides.standing(matches)["post_id"]})
     log.info("%d posts match a claim. Reading their threads.", len(heads))
     wordings, first_hand = dict(claims.select("id", "claim").iter_rows()), speakers.first_hand if speakers else set()
     threads = ThreadReader(as_read, wordings, overrides.labels, first_hand, model).read(heads)
     read = _described(_with_confidence(threads, matches, overrides), trees, everything, claims, overrides, paper=paper)
-    replies, counted = _replies(read), read.filter("in_export")
+    # Most stories that nobody has judged are ordinary news, whose denial is no debunk.
+    judged = read.join(
+        claims.filter(~is_unconfirmed()), left_on="claim_id", right_on="id", how="semi", maintain_order="left"
+    )
+    replies, counted = _replies(judged), read.filter("in_export")
     studied = vars(study(replies, ErrorRates.from_confusion(model.card.confusion)))
     ids = distinct.select("claim", claim_id="id")
     studied["effectiveness"] = studied["effectiveness"].join(ids, "claim", how="left", maintain_order="left")
-    cascades, rumour_replies = reach.cascades(read), replies.filter(~pl.col("claim_is_true"))
+    cascades, rumour_replies = reach.cascades(judged), replies.filter(~pl.col("claim_is_true"))
     return Analysis(
         **studied,
         replies=rumour_replies.select("claim", "post_id", "method", "stance", "category", "time", "id", "text"),
@@ -68,6 +90,7 @@ def analysis_of(
             *caveats.of_claims(claims, model),
             *caveats.of_export(posts.table, read),
             *caveats.of_labels(overrides.table, matches, read),
+            *found.notes,
         ),
         posts=posts.table,
         claims=_with_counts(claims, counted),
@@ -75,12 +98,16 @@ def analysis_of(
         stances=read.filter(pl.col("in_export") | pl.col("is_unit"))
         .select(*STANCE_COLUMNS, "in_export")
         .sort("claim_id", "time", "post_id"),
-        first_debunk=timing.around_first_debunk(counted),
+        first_debunk=timing.around_first_debunk(judged.filter("in_export")),
         cascades=cascades,
         reach=reach.reach(cascades),
+        narratives=found.table,
+        narrative_posts=found.members,
         changes=(),
         sample=_to_check(sample(rumour_replies, sample_size), trees) if sample_size else None,
-        **(authority_tables(speakers, counted, overrides.table, claims, matcher, model) if speakers else {}),
+        **(
+            authority_tables(speakers, counted, overrides.table, claims, matcher, model) if speakers and matcher else {}
+        ),
     )
 
 

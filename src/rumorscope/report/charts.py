@@ -76,6 +76,25 @@ def _total(period: dict) -> int:
     return sum(period[stance] for stance in REPLY_STANCES)
 
 
+def growth_curve(story: dict) -> Markup:
+    """A story's posts so far, from its first to its last."""
+    first, last, counts = story["first_seen"], story["last_seen"], story["curve"]
+    canvas, (right, top, bottom) = Canvas(170, 74, f"Posts from {moment(first)} to {moment(last)}"), (168, 3, 40)
+    points = " ".join(
+        f"{2 + (right - 2) * step / (len(counts) - 1):.1f},{bottom - (bottom - top) * count / counts[-1]:.1f}"
+        for step, count in enumerate(counts)
+    )
+    if last > first:
+        canvas.add("polygon", points=f"2,{bottom} {points} {right},{bottom}", fill="#dbe8f0")
+        canvas.add("polyline", points=points, fill="none", stroke=ACCENT, stroke_width=1.5)
+        canvas.label(2, bottom + 25, f"over {duration((last - first) / timedelta(hours=1))}", fill=MUTED)
+    else:
+        canvas.line((3, bottom), (3, top), ACCENT, stroke_width=3)
+    canvas.line((2, bottom), (right, bottom), MUTED)
+    canvas.label(2, bottom + 11, moment(first), fill=MUTED)
+    return canvas.svg()
+
+
 def stances(rows: list[dict], title: str) -> Markup:
     canvas, span = Canvas(WIDTH, 30 + ROW * len(rows), title), WIDTH - LEFT - 110
     canvas.legend(LEFT, 10)

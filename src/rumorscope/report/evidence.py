@@ -15,6 +15,7 @@ SURE_TO_LEAD = 0.85
 LONGEST_TEXT = 1000
 MOST_BYTES = 10_000_000
 FIGURE = ["scope", "role", "stance", "method", "under"]
+WEB_ADDRESS = pl.when(pl.col("url").str.contains("^https?://")).then("url")
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,14 @@ def evidence(result: Effectiveness, scopes: list[Scope]) -> pl.DataFrame:
     numbers = pl.DataFrame(
         [(scope.claim, scope.number) for scope in scopes], {"claim": pl.String, "scope": pl.Int64}, orient="row"
     )
+    posts = posts.join(numbers, "claim").drop("claim")
+    if "narratives" in result.tables:
+        posts = pl.concat([posts, _in_narratives(result.tables)], how="diagonal_relaxed")
     text = pl.col("text").fill_null("")
     text = (
         pl.when(text.str.len_chars() > LONGEST_TEXT).then(text.str.head(LONGEST_TEXT) + "… [cut here]").otherwise(text)
     )
-    return _by_reach(posts.join(numbers, "claim").drop("claim").with_columns(text=text))
+    return _by_reach(posts.with_columns(text=text))
 
 
 def leading(posts: pl.DataFrame) -> dict[tuple, list[dict]]:
@@ -63,8 +67,18 @@ def _by_reach(posts: pl.DataFrame) -> pl.DataFrame:
     return posts.sort("reach", "time", "id", descending=[True, False, False], nulls_last=True)
 
 
+def _in_narratives(tables: dict[str, pl.DataFrame]) -> pl.DataFrame:
+    """Their scopes count down from -1."""
+    scopes = tables["narratives"].select(narrative_id="id", scope=-pl.int_range(1, pl.len() + 1))
+    posts = (
+        tables["narrative_posts"].join(scopes, "narrative_id").join(tables["posts"], left_on="post_id", right_on="id")
+    )
+    return posts.select(
+        *("scope", "author", "time", "text"), id="post_id", role=pl.lit("member"), url=WEB_ADDRESS, reach=0
+    )
+
+
 def _analysed(result: Analysis) -> pl.DataFrame:
-    url = pl.when(pl.col("url").str.contains("^https?://")).then("url")
     answers = result.stances.group_by("claim_id", post_id="counted_under").len("replies")
     scores = result.matches.select("post_id", "claim_id", "score", "why")
     counted = (
@@ -82,7 +96,7 @@ def _analysed(result: Analysis) -> pl.DataFrame:
     shown = ["claim", "role", "stance", "method", "sure", "author", "time", "text", "url", "replies", "reposts", "why"]
     return (
         pl.concat([counted, borderline.with_columns(role=pl.lit("borderline"))], how="diagonal_relaxed")
-        .join(result.posts.select("reposts", post_id="id", url=url), "post_id", how="left")
+        .join(result.posts.select("reposts", post_id="id", url=WEB_ADDRESS), "post_id", how="left")
         .select(
             *shown,
             score=pl.col("score").round(2),

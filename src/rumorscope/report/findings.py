@@ -8,6 +8,7 @@ from rumorscope.analysis.results import Analysis, Effectiveness
 from rumorscope.debunking.resampling import MIN_POSTS
 from rumorscope.report.wording import counted, duration, method_name, moment, number, percent, shortened
 from rumorscope.schema import NO_METHOD
+from rumorscope.warning.narratives import is_unconfirmed
 
 
 @dataclass(frozen=True)
@@ -16,11 +17,56 @@ class Finding:
     detail: str = ""
 
 
+UNCONFIRMED = Finding(
+    "Nobody has confirmed this story as a rumour.",
+    "It was found in the posts and may be ordinary news, so it gets no DEI and no advice. To measure its debunks, copy "
+    "its row of claims.csv into a file of your own, give it a verdict, and pass that file as --claims.",
+)
+
+
 def findings(result: Effectiveness) -> list[Finding]:
     """Those for all claims together."""
     if not isinstance(result, Analysis):
         return _overall(result)
-    return [_matched(result), *(_overall(result) if len(result.stances) else []), *_authorities(result)]
+    judged = result.claims.filter(~is_unconfirmed())
+    if judged.is_empty():
+        return [_without_verdicts(result), *_narratives(result), *_authorities(result)]
+    overall = _overall(result) if result.stances["claim_id"].is_in(judged["id"].implode()).any() else []
+    return [_matched(result), *overall, *_authorities(result), *_narratives(result)]
+
+
+def _without_verdicts(result: Analysis) -> Finding:
+    if result.claims.is_empty():
+        return Finding(
+            f"None of the {counted(len(result.posts), 'post')} plainly asserts a story.",
+            "If you know which rumour they are about, give it with --claim.",
+        )
+    top = result.claims.sort("total", descending=True, maintain_order=True).row(0, named=True)
+    return Finding(
+        f"{counted(len(result.claims), 'leading story', 'leading stories')}, found in the posts and unverified.",
+        f"The most discussed is {_quoted(top['claim'])} Posts that repeat it: {top['posts_support']:,}; that dispute "
+        f"it: {top['posts_deny']:,}. Most leading stories are ordinary news, so none gets a DEI or advice until you "
+        "give it a verdict in a catalogue.",
+    )
+
+
+def _narratives(result: Analysis) -> list[Finding]:
+    if result.narratives is None or "alert" not in result.narratives or not result.narratives["alert"].any():
+        return []
+    alerts = result.narratives.filter("alert")
+    top = alerts.row(0, named=True)
+    return [
+        Finding(
+            f"{counted(len(alerts), 'new story', 'new stories')} may be worth checking.",
+            f"The most urgent is {_quoted(top['text'])} Its rumour probability is {percent(top['rumor_probability'])}: "
+            f"{top['reasons']}.",
+        )
+    ]
+
+
+def _quoted(text: str) -> str:
+    """Set apart, for right-to-left text."""
+    return f"“\u2068{shortened(text, 140)}\u2069”"
 
 
 def _authorities(result: Analysis) -> list[Finding]:
@@ -155,8 +201,7 @@ def about_time(row: dict) -> list[Finding]:
     """From a claim's row of first_debunk."""
     if row["first_debunk"] is None:
         return []
-    words = "\u2068" + shortened(row["first_debunk_text"], 140) + "\u2069"  # Set apart, for right-to-left text.
-    when = f"It is dated {moment(row['first_debunk'])} UTC: “{words}”"
+    when = f"It is dated {moment(row['first_debunk'])} UTC: {_quoted(row['first_debunk_text'])}"
     first = "first debunk" if row["first_debunk_labelled_by"] == "person" else "first post read as a debunk"
     if row["delay_hours"] is None:
         return [Finding(f"No post that spreads the claim was found before the {first}.", when)]

@@ -13,16 +13,6 @@ from rumorscope.schema import REPLY_STANCES
 CLAIM_PAGES = 40
 CLAIM_ROWS = 500
 
-_FILTERS = (
-    wording.method_name,
-    wording.counted,
-    wording.number,
-    wording.percent,
-    wording.p_value,
-    wording.moment,
-    wording.shortened,
-)
-TEMPLATES.filters |= {each.__name__: each for each in _FILTERS} | {"thousands": "{:,}".format}
 TEMPLATES.globals |= {"STANCES": REPLY_STANCES, "MIN_POSTS": MIN_POSTS, "METHOD_NAMES": wording.METHOD_NAMES}
 
 
@@ -45,7 +35,8 @@ def render(result: Effectiveness, scopes: list[Scope], title: str) -> str:
         claims=listed,
         claim_count=len(claims),
         pages=claims[:CLAIM_PAGES],
-        true_scopes=[scope.number for scope in claims if scope.about.get("verdict") == "true"],
+        unstudied=[scope.number for scope in claims if scope.unconfirmed or scope.about.get("verdict") == "true"],
+        stories=_stories(result, claims[:CLAIM_PAGES]),
         unseen=result.claims.filter(total=0)["claim"].to_list() if isinstance(result, Analysis) else [],
         borderline=posts.filter(role="borderline").height,
         categories=[
@@ -58,6 +49,14 @@ def render(result: Effectiveness, scopes: list[Scope], title: str) -> str:
         packed=evidence.packed(posts),
         tables=sorted(result.tables),
     )
+
+
+def _stories(result: Effectiveness, pages: list[Scope]) -> list[dict]:
+    """The narratives, each with its page where it stands in for a claim."""
+    keys = {scope.about.get("id"): scope.key for scope in pages}
+    return [
+        story | {"page": keys.get(story["id"])} for story in result.tables.get("narratives", pl.DataFrame()).to_dicts()
+    ]
 
 
 def _said(result: Effectiveness) -> dict | None:

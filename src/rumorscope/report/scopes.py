@@ -9,7 +9,8 @@ from markupsafe import Markup
 
 from rumorscope.analysis.results import Analysis, Effectiveness
 from rumorscope.report import charts
-from rumorscope.report.findings import Finding, about_debunks, about_time
+from rumorscope.report.findings import UNCONFIRMED, Finding, about_debunks, about_time
+from rumorscope.warning.narratives import is_unconfirmed
 
 SHOWN = (
     *("effectiveness", "all_debunks", "combinations", "method_shares", "chi_square", "kruskal_wallis", "dunn"),
@@ -34,7 +35,13 @@ class Scope:
         return next(iter(self.rows["claims"]), {})
 
     @property
+    def unconfirmed(self) -> bool:
+        return self.about.get("unconfirmed", False)
+
+    @property
     def findings(self) -> list[Finding]:
+        if self.unconfirmed:
+            return [UNCONFIRMED]
         if self.about.get("verdict") == "true":
             return [Finding("This claim is true.", "Its stances are counted, but there is no debunking to measure.")]
         found = about_debunks(self.rows["all_debunks"], self.rows["effectiveness"], self.rows["advice"])
@@ -72,6 +79,8 @@ def scopes(result: Effectiveness) -> list[Scope]:
             table = table.filter(pl.col("claim").is_not_null() | pl.col("category").is_null())
         if name in ("claims", "verdicts"):  # A catalogue can be far longer than what the posts are about.
             table = table.filter(pl.col("claim").is_in(claims.implode()))
+        if name == "claims":
+            table = table.with_columns(unconfirmed=is_unconfirmed())
         for row in table.iter_rows(named=True):
             rows[row["claim"]][name].append(row)
     return [Scope(number, claim, rows[claim]) for number, claim in enumerate([None, *claims])]

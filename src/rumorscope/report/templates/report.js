@@ -27,7 +27,7 @@ function isMethod(method, asked) {
 }
 
 function fits(post, asked) {
-  const inScope = asked.scope === "0" ? !TRUE_SCOPES.includes(post.scope) : ["any", String(post.scope)].includes(asked.scope);
+  const inScope = asked.scope === "0" ? post.scope > 0 && !UNSTUDIED.includes(post.scope) : ["any", String(post.scope)].includes(asked.scope);
   return inScope
     && ["role", "stance", "parent"].every(field => !asked[field] || post[field] === asked[field])
     && (!asked.under || isMethod(post.under, asked.under))

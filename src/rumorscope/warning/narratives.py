@@ -1,0 +1,73 @@
+"""Narratives: conversations that tell one story, and the post that words it."""
+
+import numpy as np
+import polars as pl
+
+from rumorscope.models.encoder import Encoder as StaticEncoder
+from rumorscope.models.stance import StanceModel
+from rumorscope.schema import STANCES
+from rumorscope.sources.ids import digest
+from rumorscope.warning.cues import has, has_words, may_assert
+from rumorscope.warning.grouping import grouped
+from rumorscope.warning.reading import TEXT_BYTES, opening
+
+PREFIX = "narrative-"
+# Only a narrative's first posts can word it, so that its wording soon stops changing.
+FIRST_HEADS = 24
+CANDIDATES = 3
+SUPPORT, DENY, QUERY = map(STANCES.index, ("support", "deny", "query"))
+
+
+def is_unconfirmed() -> pl.Expr:
+    """Whether a claim is a narrative to which nobody has given a verdict."""
+    return pl.col("id").str.starts_with(PREFIX) & (pl.col("verdict") == "unverified")
+
+
+def with_narratives(posts: pl.DataFrame) -> pl.DataFrame:
+    """Adds `story` to posts that name the `head` of their conversation. Those whose head has no words are in none."""
+    seen = posts.group_by(id="head").agg(seen=pl.col("time").filter("in_export").min())
+    heads = posts.join(seen, "id").filter(has_words()).sort("seen", "id", nulls_last=True)
+    distinct = heads.unique("words", keep="first", maintain_order=True)
+    texts = distinct["words"].to_list()
+    names = PREFIX + digest(distinct.select("id")).str.head(12).gather(grouped(texts, StaticEncoder().encode(texts)))
+    stories = heads.join(distinct.select("words", story=names), "words").select("story", head="id")
+    return posts.join(stories, "head")
+
+
+def with_wordings(posts: pl.DataFrame, model: StanceModel, checked: pl.Series) -> pl.DataFrame:
+    """Marks each narrative's source, and whether that `asserts` it. The model has a say in the `checked` narratives."""
+    heads = posts.filter(pl.col("id") == pl.col("head")).unique(["story", "words"], keep="first", maintain_order=True)
+    heads = heads.filter(pl.int_range(pl.len()).over("story") < FIRST_HEADS)
+    heads = heads.with_columns(asserts=may_assert(), centrality=_centralities(heads))
+    # A rumour comes before its denials, so of the typical posts the earliest go first.
+    is_odd = pl.col("centrality") < pl.median("centrality").over("story") - 1e-4
+    ranked = heads.sort(
+        "story", ~pl.col("asserts"), pl.col("kind") == "reply", has("negation"), is_odd, maintain_order=True
+    )
+    candidates = ranked.filter("asserts", pl.col("story").is_in(checked.implode()))
+    candidates = candidates.group_by("story", maintain_order=True).head(CANDIDATES)
+    chosen = pl.concat(table.select("story", "id", "asserts") for table in (_best_supported(candidates, model), ranked))
+    chosen = chosen.unique("story", keep="first").rename({"id": "source"})
+    return posts.join(chosen, "story", maintain_order="left").with_columns(is_source=pl.col("id") == pl.col("source"))
+
+
+def _centralities(heads: pl.DataFrame) -> np.ndarray:
+    """Each post's likeness to the others of its narrative."""
+    among_others = heads["story"].is_duplicated()
+    several, centralities = heads.filter(among_others), np.zeros(len(heads))
+    vectors, story = StaticEncoder().encode(several["words"].to_list()), several["story"].rle_id().to_numpy()
+    sums = np.zeros_like(vectors)
+    np.add.at(sums, story, vectors)
+    centralities[among_others.to_numpy()] = np.einsum("nw,nw->n", vectors, sums[story])
+    return centralities
+
+
+def _best_supported(candidates: pl.DataFrame, model: StanceModel) -> pl.DataFrame:
+    """Each candidate is read against each of its narrative's, itself included. The most supportive comes first."""
+    texts = candidates.with_columns(pl.col("words").map_elements(lambda words: opening(words, TEXT_BYTES), pl.String))
+    pairs = texts.join(texts.select("story", claim="words"), "story", maintain_order="left_right")
+    stances = model.read(pairs.select("claim", "words", pl.lit("post")).rows(), "Wording narratives").related
+    read = pairs.with_columns(support=stances[:, SUPPORT], doubt=stances[:, DENY] + stances[:, QUERY])
+    means = read.group_by("story", "id", maintain_order=True).agg(pl.mean("support", "doubt"))
+    means = means.with_columns(asserts=pl.col("doubt") < 0.5)
+    return means.sort("asserts", pl.col("support").round(1), descending=True, maintain_order=True)
