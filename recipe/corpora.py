@@ -58,6 +58,10 @@ def arabicfc(data: Path) -> pl.DataFrame:
     )
 
 
+def arabicfc_item(data: Path, name: str) -> dict:
+    return _json(next(data.glob(f"arabicfc/raw_data/*/dataset/{name}.json")))
+
+
 def rumoureval(data: Path, split: str) -> pl.DataFrame:
     """Every post of a split, with its thread's first post as the claim. `split` is train, dev or test."""
     root = data / "rumoureval2019/data"
@@ -91,7 +95,7 @@ def _rumoureval_text(path: Path) -> str:
 
 
 def texts(data: Path, corpus: str, thread: str) -> Iterator[tuple[str, str]]:
-    """The id and text of each post in one thread or event of CED, ma-twitter or PHEME."""
+    """The id and text of each post in one thread or event of CED, ma-twitter or PHEME; or each line of ArabicFC."""
     if corpus == "ced":
         folder = data / "ced/CED_Dataset"
         yield thread, _json(folder / f"original-microblog/{thread}.json")["text"]
@@ -100,6 +104,9 @@ def texts(data: Path, corpus: str, thread: str) -> Iterator[tuple[str, str]]:
     elif corpus == "ma-twitter":
         tweets = _json(data / f"ma-twitter/Data/TwitterData/tweets/{thread}.json")
         yield from ((tweet, text) for tweet, (_, text) in tweets.items())
+    elif corpus == "arabicfc":
+        for place, article in enumerate(arabicfc_item(data, thread)["article"]):
+            yield from ((f"{thread}-{place}-{number}", line) for number, line in enumerate(article.split("\n")))
     else:
         for path in data.glob(f"pheme5/pheme-rnr-dataset/*/*/{thread}/*/*.json"):
             yield path.stem, html.unescape(_json(path)["text"])

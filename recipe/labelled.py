@@ -23,13 +23,28 @@ def labelled(data: Path) -> pl.DataFrame:
     pairs = _read(data, [*files, *sorted(HERE.glob("written/*")), *sorted(HERE.glob("labels/*"))])
     pairs = pairs.filter(~pl.col("thread").str.contains(LEFT_OUT).fill_null(False))
     story = _stories(pairs)
-    # A story's side hangs on its own first claim, so that adding stories moves none.
+    return pairs.with_columns(story=story).with_columns(split=_side(), natural=pl.col("sample").eq_missing("random"))
+
+
+def second_round(data: Path, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The pairs in more/. Those on a story of `pairs` take its side, and new stories are split in the same way."""
+    more = _read(data, sorted(HERE.glob("more/*")))
+    more = more.filter(~pl.col("thread").str.contains(LEFT_OUT).fill_null(False))
+    threads = pairs.filter(pl.col("stance") != "unrelated").drop_nulls("thread")
+    for known, key in ((pairs, "claim"), (threads, "thread")):
+        sides = known.group_by(key).agg(pl.min("split").alias(f"by_{key}"))
+        more = more.join(sides, key, how="left", maintain_order="left")
+    by_event = pl.when(pl.col("event").is_not_null()).then(_side())
+    return more.with_columns(story=stories(more["claim"].to_list())).with_columns(
+        split=pl.coalesce(by_event, pl.min_horizontal("by_claim", "by_thread"), _side())
+    )
+
+
+def _side() -> pl.Expr:
+    """A story's side hangs on its own first claim, so that adding stories moves none."""
     first_claim = pl.col("claim").min().over("story").map_elements(lambda claim: sum(claim.encode()) % 100, pl.Int64)
     is_dev = (pl.col("event") == DEV_EVENT).fill_null(first_claim < 100 * DEV_SHARE)
-    return pairs.with_columns(story=story).with_columns(
-        split=pl.when(is_dev).then(pl.lit("dev")).otherwise(pl.lit("train")),
-        natural=pl.col("sample").eq_missing("random"),
-    )
+    return pl.when(is_dev).then(pl.lit("dev")).otherwise(pl.lit("train"))
 
 
 def hard_cases(data: Path, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -42,9 +57,8 @@ def hard_cases(data: Path, pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _read(data: Path, paths: list[Path]) -> pl.DataFrame:
-    return pl.concat(
-        [_with_texts(data, path) if path.suffix == ".csv" else _whole(path) for path in paths], how="diagonal"
-    )
+    tables = {path: _with_texts(data, path) if path.suffix == ".csv" else _whole(path) for path in paths}
+    return pl.concat([table.with_columns(file=pl.lit(path.stem)) for path, table in tables.items()], how="diagonal")
 
 
 def _whole(path: Path) -> pl.DataFrame:
@@ -53,10 +67,12 @@ def _whole(path: Path) -> pl.DataFrame:
 
 
 def _with_texts(data: Path, path: Path) -> pl.DataFrame:
-    labels = pl.read_csv(path, infer_schema=False).with_columns(corpus=pl.lit(path.stem))
-    texts = {
-        post: text for thread in labels["thread"].unique() for post, text in corpora.texts(data, path.stem, thread)
-    }
+    corpus = path.name.split(".")[0]
+    labels = pl.read_csv(path, infer_schema=False).with_columns(corpus=pl.lit(corpus))
+    texts = {post: text for thread in labels["thread"].unique() for post, text in corpora.texts(data, corpus, thread)}
+    if corpus == "arabicfc":  # Its claims are the corpus's words too.
+        claims = {thread: corpora.arabicfc_item(data, thread)["claim"] for thread in labels["thread"].unique()}
+        labels = labels.with_columns(claim=pl.col("thread").replace_strict(claims))
     return labels.with_columns(text=pl.Series([texts[post] for post in labels["id"]]))
 
 

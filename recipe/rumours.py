@@ -27,13 +27,13 @@ def rumours(data: Path, *, hard: bool) -> pl.DataFrame:
     dev = pairs.filter(split="dev")
     train = pairs.filter(split="train").unique(["claim", "words", "context"], keep="first", maintain_order=True)
     train = train.join(dev.filter(context="post"), on="words", how="anti", maintain_order="left")
-    ours = pl.concat([train, _near_misses(train), _chatter(train), _repeats(train)], how="diagonal")
-    public = [_rumoureval(data), corpora.ans(data, "train").sample(1200, seed=0)]
-    table = pl.concat([_partly_translated(ours), *public, dev], how="diagonal").filter(pl.col("text") != "")
+    ours = pl.concat([train, near_misses(train), chatter(train), repeats(train)], how="diagonal")
+    public = [rumoureval(data), corpora.ans(data, "train").sample(1200, seed=0)]
+    table = pl.concat([partly_translated(ours), *public, dev], how="diagonal").filter(pl.col("text") != "")
     return table.select("claim", "text", "context", "stance", "method", "split", pl.col("natural").fill_null(False))
 
 
-def _rumoureval(data: Path) -> pl.DataFrame:
+def rumoureval(data: Path) -> pl.DataFrame:
     replies = pl.concat(corpora.rumoureval(data, split) for split in ("train", "dev")).filter(
         pl.col("context") != "post",
         pl.col("source_stance") != "deny",
@@ -44,7 +44,7 @@ def _rumoureval(data: Path) -> pl.DataFrame:
     return pl.concat([replies.filter(pl.col("stance") != "comment"), comments])
 
 
-def _near_misses(train: pl.DataFrame) -> pl.DataFrame:
+def near_misses(train: pl.DataFrame) -> pl.DataFrame:
     """Posts about one claim, paired with the claim of another story that shares most of their words."""
     posts = train.filter(pl.col("context") == "post", pl.col("stance") != "unrelated").sample(2200, seed=0)
     claims = train.unique("claim", keep="first", maintain_order=True)
@@ -58,7 +58,7 @@ def _near_misses(train: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _chatter(train: pl.DataFrame) -> pl.DataFrame:
+def chatter(train: pl.DataFrame) -> pl.DataFrame:
     """Away from its thread, "so fake!" is about no claim."""
     replies = train.filter(pl.col("context") != "post").sample(1000, seed=0)
     others = train.filter(context="post").sample(1000, seed=1, shuffle=True)
@@ -66,12 +66,12 @@ def _chatter(train: pl.DataFrame) -> pl.DataFrame:
     return pairs.filter(replies["story"] != others["story"])
 
 
-def _repeats(train: pl.DataFrame) -> pl.DataFrame:
+def repeats(train: pl.DataFrame) -> pl.DataFrame:
     claims = train.select("claim").unique(maintain_order=True).sample(500, seed=0)
     return claims.with_columns(text="claim", context=pl.lit("post"), stance=pl.lit("support"))
 
 
-def _partly_translated(pairs: pl.DataFrame) -> pl.DataFrame:
+def partly_translated(pairs: pl.DataFrame) -> pl.DataFrame:
     """A catalogue is often in another language than the posts."""
     translations, dice = dict(pl.read_ndjson(HERE / "translations.jsonl").rows()), random.Random(0)
     claims = [
