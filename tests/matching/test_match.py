@@ -82,7 +82,7 @@ def test_the_share_of_matches_is_recovered_from_the_scores(share):
 def test_evaluate_agrees_with_scikit_learn_and_counts_missing_posts_as_missed():
     matches = pl.DataFrame({"post_id": "a", "claim_id": list("uvwxyz"), "rank": range(1, 7)})
     gold = pl.DataFrame({"post_id": ["a", "a", "b"], "claim_id": ["v", "z", "u"]})
-    values = dict(rumorscope.evaluate(matches, gold=gold).select("measure", "value").rows())
+    values = dict(rumorscope.evaluate(matches, gold=gold).measures.select("measure", "value").rows())
     average = average_precision_score([0, 1, 0, 0, 0, 1], range(6, 0, -1))
     assert values == pytest.approx(
         {"H@1": 0, "H@5": 0.5, "H@10": 0.5, "MRR": 0.25, "MAP": average / 2, "MAP@5": 0.125, "R@5": 0.25}

@@ -38,7 +38,9 @@ def _with_other_columns(table: Table) -> pl.DataFrame:
 
 def _labelled(table: Table) -> pl.DataFrame:
     pairs, labels = _pairs(table), table.select(_LABELS, required=["stance"])
-    stance = coding.stances(table, labels["stance"], several=True)
+    foreign = vocabulary.meanings("schemes", "stances")
+    named = cells.translated(labels["stance"], lambda cell: foreign.get(vocabulary.key(cell), cell))
+    stance = coding.stances(table, named, several=True)
     table.refuse(stance.is_null(), None, "has no stance. Label it or remove it.")
     natural = cells.flags(labels["natural"])
     table.refuse(natural.is_null() & labels["natural"].is_not_null(), labels["natural"], "is neither true nor false.")
