@@ -24,7 +24,7 @@ def main() -> None:
     parser.add_argument("--model", nargs="+", default=["fast"])
     arguments = parser.parse_args()
     claims = pl.read_csv(arguments.data / "covidlies-claims/covid_lies.csv", infer_schema=False)
-    claims = claims.select(claim="misconception").unique(maintain_order=True)
+    claims = claims.unique("misconception_id", keep="first", maintain_order=True).select(claim="misconception")
     for model in arguments.model:
         result = checklist(claims, model=model, language="en")
         print(f"# {model}\n\n{result}\n")
