@@ -2,7 +2,7 @@
 
 from rumorscope.api.analysis import analyze, demo, effectiveness
 from rumorscope.api.articles import credibility, sensitivity
-from rumorscope.api.evaluation import evaluate, kappa
+from rumorscope.api.evaluation import checklist, evaluate, kappa
 from rumorscope.api.matching import match, verify
 from rumorscope.api.reading import read
 from rumorscope.api.stance import stance, train
@@ -11,6 +11,7 @@ from rumorscope.errors import RumorscopeError
 __all__ = [
     "RumorscopeError",
     "analyze",
+    "checklist",
     "credibility",
     "demo",
     "effectiveness",

@@ -1,6 +1,7 @@
 """Training on a tiny random encoder. Skipped without the `train` extra."""
 
 import itertools
+import shutil
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,8 @@ import rumorscope
 from rumorscope.models import weights
 from rumorscope.models.base import base_model
 from rumorscope.models.encoder import Encoder
+from rumorscope.models.network import Network
+from rumorscope.models.pairs import Tokens
 from rumorscope.training.splits import held_out
 
 torch = pytest.importorskip("torch")
@@ -30,21 +33,35 @@ PAIRS = pl.DataFrame(
 )
 
 
-@pytest.fixture(scope="module")
-def base(tmp_path_factory):
-    folder, vocabulary = tmp_path_factory.mktemp("base"), ["[CLS]", "[SEP]", "[UNK]", *THINGS, *WORDS]
-    tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(vocabulary)}, "[UNK]"))
+SPECIAL = {
+    "cls_token": "[CLS]",
+    "sep_token": "[SEP]",
+    "unk_token": "[UNK]",
+    "pad_token": "[PAD]",
+    "mask_token": "[MASK]",
+}
+VOCABULARY = [*SPECIAL.values(), *THINGS, *WORDS]
+SIZES = {"vocab_size": len(VOCABULARY), "hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+
+
+def saved(model, config, folder):
+    tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(VOCABULARY)}, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     tokenizer.post_processor = processors.BertProcessing(("[SEP]", 1), ("[CLS]", 0))
-    tokenizer.save(str(folder / "tokenizer.json"))
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **SPECIAL).save_pretrained(folder)
     torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(folder)
+    model.from_config(config).save_pretrained(folder)
     return str(folder)
 
 
-def train(base, folder):
-    return rumorscope.train(PAIRS, output=folder, base=base, epochs=8, learning_rate=5e-3)
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    config = transformers.BertConfig(num_hidden_layers=1, **SIZES)
+    return saved(transformers.AutoModel, config, tmp_path_factory.mktemp("base"))
+
+
+def train(base, folder, pairs=PAIRS, **options):
+    return rumorscope.train(pairs, output=folder, base=base, **{"epochs": 8, "learning_rate": 5e-3} | options)
 
 
 def test_a_trained_model_is_used_without_pytorch_and_can_be_trained_on(base, tmp_path):
@@ -52,7 +69,7 @@ def test_a_trained_model_is_used_without_pytorch_and_can_be_trained_on(base, tmp
     assert (result["stance"] == PAIRS["stance"]).all()
     second = rumorscope.train(PAIRS, output=tmp_path / "second", start=tmp_path / "first", epochs=2, learning_rate=5e-3)
     assert rumorscope.stance(PAIRS, model=second).select("stance", "method").equals(PAIRS.select("stance", "method"))
-    assert sorted(path.name for path in second.iterdir()) == ["model.json", "weights.safetensors"]
+    assert sorted(path.name for path in second.iterdir()) == ["base", "model.json", "weights.safetensors"]
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(base, tmp_path, monkeypatch, caplog):
@@ -72,6 +89,80 @@ def test_an_interrupted_run_resumes_to_the_same_weights(base, tmp_path, monkeypa
         resumed = weights.load(train(base, tmp_path / "resumed"))[1]
     assert "Resuming" in caplog.text
     assert all(np.array_equal(value, resumed[name]) for name, value in weights.load(whole)[1].items())
+
+
+def test_another_kind_of_encoder_makes_a_folder_that_can_be_moved(tmp_path):
+    config = transformers.RobertaConfig(num_hidden_layers=1, pad_token_id=3, **SIZES)
+    base = saved(transformers.AutoModel, config, tmp_path / "base")
+    moved = train(base, tmp_path / "model").rename(tmp_path / "moved")
+    shutil.rmtree(base)
+    assert rumorscope.stance(PAIRS, model=moved)["stance"].equals(PAIRS["stance"])
+
+
+def test_a_grid_keeps_its_best_trial_and_compares_them_all(base, tmp_path):
+    folder = train(base, tmp_path, learning_rate=[1e-7, 5e-3])
+    grid = pl.read_csv(folder / "grid.csv")
+    assert grid["learning_rate"].to_list() == [5e-3, 1e-7]
+    assert weights.load(folder)[0].macro_f1 == grid["macro_f1"][0] > grid["macro_f1"][1]
+
+
+def test_a_student_learns_unlabelled_rows_from_its_teacher(base, tmp_path):
+    teacher, is_dev = train(base, tmp_path / "teacher"), pl.col("claim") == THINGS[0]
+    pairs = PAIRS.select(
+        "claim", "text", stance=pl.when(is_dev).then("stance"), split=pl.when(is_dev).then(pl.lit("dev"))
+    )
+    with pytest.raises(rumorscope.RumorscopeError, match="no stance"):
+        train(base, tmp_path / "student", pairs)
+    student = train(base, tmp_path / "student", pairs, teacher=teacher)
+    assert rumorscope.stance(PAIRS, model=student)["stance"].equals(PAIRS["stance"])
+
+
+def test_adapting_to_posts_teaches_the_base_their_language(base, tmp_path, monkeypatch):
+    from rumorscope.training import bases
+
+    monkeypatch.setattr(bases, "LEARNING_RATE", 1e-2)
+    posts = pl.DataFrame({"text": [f"{one} {other} police really" for one in THINGS for other in THINGS]})
+    folder = train(base, tmp_path, adapt_to=posts)
+    name = "encoder.layer.0.output.dense.weight"
+    assert not np.allclose(base_model(str(folder / "base")).weights[name], base_model(base).weights[name], atol=1e-3)
+    assert rumorscope.stance(PAIRS, model=folder)["stance"].equals(PAIRS["stance"])
+
+
+def test_a_users_own_files_are_not_replaced(base, tmp_path):
+    (tmp_path / "base").mkdir()
+    with pytest.raises(rumorscope.RumorscopeError, match="another folder"):
+        train(base, tmp_path)
+
+
+def test_an_adapter_agrees_with_transformers_in_training_and_in_use(tmp_path):
+    from rumorscope.training.network import StanceNetwork
+
+    config = transformers.DebertaV2Config(
+        **SIZES,
+        num_hidden_layers=2,
+        pooler_hidden_size=32,
+        initializer_range=0.15,
+        relative_attention=True,
+        position_buckets=8,
+        pos_att_type=["p2c", "c2p"],
+        share_att_key=True,
+        norm_rel_ebd="layer_norm",
+        position_biased_input=False,
+        id2label={0: "entailment", 1: "contradiction", 2: "neutral"},
+    )
+    base = base_model(saved(transformers.AutoModelForSequenceClassification, config, tmp_path))
+    reference = transformers.AutoModelForSequenceClassification.from_pretrained(tmp_path)
+    random, network = np.random.default_rng(0), StanceNetwork(base, {}, 0).requires_grad_(False)
+    inputs = [Tokens(random.integers(len(VOCABULARY), size=n), random.integers(12, size=n)) for n in (3, 11, 40)]
+    theirs = np.array([reference(torch.tensor(tokens.ids)[None]).logits[0].tolist() for tokens in inputs])
+    assert network(inputs)[:, :3].numpy() == pytest.approx(theirs, abs=0.05)
+
+    for parameter in [*network.layers.trained.values(), network.meanings]:
+        parameter.normal_(0, 0.12)
+    stored, trained = network.weights(), network(inputs).numpy()
+    assert np.abs(trained[:, :3] - theirs).max() > 0.3
+    in_use = Network(base, stored).pool(inputs) @ stored["head.weight"].T + stored["head.bias"]
+    assert in_use == pytest.approx(trained, abs=0.05)
 
 
 def test_the_quantized_graph_agrees_with_transformers():

@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -12,22 +13,47 @@ from tokenizers import Tokenizer
 from rumorscope.errors import RumorscopeError, log
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-MINILM_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-MINILM_MEGABYTES = 480
-FOLDER_VARIABLE = "RUMORSCOPE_BASE_MODEL"
+MDEBERTA = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 WORD_VECTORS = "embeddings.word_embeddings.weight"
+NUMBERS = {"F32": "<f4", "F16": "<f2"}
+
+
+class Pin(NamedTuple):
+    revision: str
+    megabytes: int
+    variable: str
+    """The environment variable that names a folder to use instead."""
+
+
+PINNED = {
+    MINILM: Pin("e8f8c211226b894fcb81acc59f3b34ba3efd5f42", 480, "RUMORSCOPE_BASE_MODEL"),
+    MDEBERTA: Pin("b5113eb38ab63efdd7f280f8c144ea8b13f978ce", 575, "RUMORSCOPE_ACCURATE_BASE_MODEL"),
+}
 
 
 @dataclass(frozen=True)
 class BaseModel:
-    """A BERT-style encoder in a Hugging Face folder."""
+    """An encoder in a Hugging Face folder."""
 
     folder: Path
 
     @cached_property
     def config(self) -> dict:
         return json.loads((self.folder / "config.json").read_bytes())
+
+    @property
+    def is_bert(self) -> bool:
+        return self.config["model_type"] == "bert" and self.config.get("hidden_act", "gelu") == "gelu"
+
+    @property
+    def takes_adapter(self) -> bool:
+        """The base of `accurate`. Any other DeBERTa comes without its inference head, and is trained whole."""
+        return self.config["model_type"] == "deberta-v2" and "classifier.weight" in self.weights
+
+    @property
+    def words(self) -> np.ndarray:
+        return self.weights[self.config.get("word_vectors", WORD_VECTORS)]
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -48,44 +74,41 @@ class BaseModel:
         content = np.asarray(np.memmap(self.folder / "model.safetensors", mode="r"))
         start = 8 + int.from_bytes(content[:8].tobytes(), "little")
         return {
-            name.removeprefix("bert."): content[start:][slice(*entry["data_offsets"])]
-            .view("<f4")
+            name.removeprefix("deberta."): content[start:][slice(*entry["data_offsets"])]
+            .view(NUMBERS[entry["dtype"]])
             .reshape(entry["shape"])
             for name, entry in json.loads(content[8:start].tobytes()).items()
-            if entry.get("dtype") == "F32"
+            if entry.get("dtype") in NUMBERS
         }
 
 
-def base_model(name: str = MINILM, revision: str | None = MINILM_REVISION) -> BaseModel:
-    """Open a folder, or a model of the Hugging Face Hub, which is downloaded once."""
-    if name == MINILM:
-        name = os.environ.get(FOLDER_VARIABLE) or name
-    return _open(name, revision)
+def base_model(name: str = MINILM) -> BaseModel:
+    """Open a folder, or one of the `PINNED` models of the Hugging Face Hub, which is downloaded once."""
+    return _open(os.environ.get(PINNED[name].variable) or name if name in PINNED else name)
 
 
 @cache
-def _open(name: str, revision: str | None) -> BaseModel:
-    folder = Path(name) if Path(name).is_dir() or Path(name).is_absolute() else _from_hub(name, revision)
+def _open(name: str) -> BaseModel:
+    folder = _from_hub(name, PINNED[name]) if name in PINNED else Path(name)
     if missing := [file for file in FILES if not (folder / file).is_file()]:
         raise RumorscopeError(f"The base model's folder {folder} lacks {', '.join(missing)}.")
     return BaseModel(folder)
 
 
-def _from_hub(name: str, revision: str | None) -> Path:
+def _from_hub(name: str, pin: Pin) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    cached = [try_to_load_from_cache(name, file, revision=revision) for file in FILES]
+    cached = [try_to_load_from_cache(name, file, revision=pin.revision) for file in FILES]
     if all(isinstance(path, str) for path in cached):
         return Path(str(cached[0])).parent
-    size = f" ({MINILM_MEGABYTES} MB)" if name == MINILM else ""
-    log.warning("Downloading the base model %s%s from huggingface.co. This happens once.", name, size)
+    log.warning("Downloading the base model %s (%d MB) from huggingface.co. This happens once.", name, pin.megabytes)
     try:
-        paths = [hf_hub_download(name, file, revision=revision) for file in FILES]
+        paths = [hf_hub_download(name, file, revision=pin.revision) for file in FILES]
     except Exception as error:  # The hub passes on the errors of whichever HTTP client it uses.
         raise RumorscopeError(
             f"The base model is not on this machine and could not be downloaded ({type(error).__name__}). "
             f"Connect once and run this again. Or, on another machine, save {', '.join(FILES)} from "
-            f"https://huggingface.co/{name}/tree/{revision or 'main'} into a folder, "
-            f"and set {FOLDER_VARIABLE} to that folder here."
+            f"https://huggingface.co/{name}/tree/{pin.revision} into a folder, "
+            f"and set {pin.variable} to that folder here."
         ) from error
     return Path(paths[0]).parent

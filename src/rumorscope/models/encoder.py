@@ -8,7 +8,6 @@ from rumorscope.models.base import base_model
 from rumorscope.models.memory import recalled
 from rumorscope.models.network import Network
 from rumorscope.models.pairs import Tokens
-from rumorscope.models.weights import quantize
 from rumorscope.text import for_model
 
 TOKENS = 126
@@ -23,7 +22,7 @@ class Encoder:
 
     def __init__(self) -> None:
         self._base = base_model()
-        self._network = Network(self._base, self._base.weights, quantize)
+        self._network = Network(self._base, self._base.weights)
         self.width = self._base.config["hidden_size"]
 
     def encode(self, texts: Sequence[str], description: str = "Encoding") -> np.ndarray:

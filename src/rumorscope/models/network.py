@@ -13,9 +13,9 @@ import numpy as np
 import onnxruntime
 
 from rumorscope.files import cache_folder, replacing
-from rumorscope.models.base import WORD_VECTORS, BaseModel
+from rumorscope.models.base import BaseModel
 from rumorscope.models.pairs import Tokens
-from rumorscope.models.weights import MARK_VECTORS, POSITION_VECTORS, Weights
+from rumorscope.models.weights import EXPORTED, Weights
 
 GRAPH_VERSION = 1
 BATCH_TOKENS = 384
@@ -23,7 +23,7 @@ BATCH_TOKENS = 384
 
 def fingerprint(weights: Weights) -> str:
     """Tells sets of weights apart by their biases and scales, which all training moves, without reading the rest."""
-    vectors = (weights[name].tobytes() for name in sorted(weights) if weights[name].ndim == 1)
+    vectors = (weights[name].tobytes() for name in sorted(weights) if weights[name].ndim == 1 and name != EXPORTED)
     return hashlib.sha256(b"".join(vectors)).hexdigest()[:16]
 
 
@@ -36,25 +36,24 @@ def _session(graph: Path) -> onnxruntime.InferenceSession:
 
 
 class Network:
-    """The base model's word vectors under a set of layers. `quantized` is called only to assemble the graph."""
+    """The base model's word vectors under a set of layers."""
 
-    def __init__(self, base: BaseModel, weights: Weights, quantized: Callable[[Weights], Weights] = dict) -> None:
-        self._words = base.weights[WORD_VECTORS]
-        self._positions, self._marks = weights[POSITION_VECTORS], weights[MARK_VECTORS]
+    def __init__(self, base: BaseModel, weights: Weights) -> None:
+        self._words, self._width = base.words, base.config["hidden_size"]
         self.name = f"{GRAPH_VERSION}-{fingerprint(weights)}"
-        path = cache_folder() / f"graph-{self.name}.onnx"
+        path = cache_folder() / f"network-{self.name}.onnx"
         if not path.exists():
             from rumorscope.models.graph import assemble
 
             with replacing(path) as draft:
-                draft.write_bytes(assemble(quantized(weights), base.config))
+                draft.write_bytes(assemble(base, weights))
         self._session = _session(path)
 
     def pool(self, inputs: Sequence[Tokens]) -> np.ndarray:
         """The mean of each input's token vectors."""
         # The runtime's own mean adds in an order that depends on the batch.
         means = self._run(inputs, lambda states: states.mean(axis=0))
-        return np.array(means, np.float32).reshape(len(inputs), self._words.shape[1])
+        return np.array(means, np.float32).reshape(len(inputs), self._width)
 
     def states(self, inputs: Sequence[Tokens]) -> list[np.ndarray]:
         """Each input's token vectors."""
@@ -74,8 +73,8 @@ class Network:
 
         def run(rows: list[int]) -> list[np.ndarray]:
             ids, marks = np.stack([inputs[row].ids for row in rows]), np.stack([inputs[row].marks for row in rows])
-            embeddings = self._words[ids] + self._marks[marks] + self._positions[: ids.shape[1]]
-            return list(map(finish, self._session.run(None, {"embeddings": embeddings})[0]))
+            words = self._words[ids].astype(np.float32, copy=False)
+            return list(map(finish, self._session.run(None, {"words": words, "marks": marks})[0]))
 
         with ThreadPoolExecutor(os.cpu_count()) as workers:
             results = dict(zip(chain(*batches), chain.from_iterable(workers.map(run, batches)), strict=True))

@@ -51,7 +51,7 @@ class StanceModel:
 
     def __init__(self, card: files.Card, weights: files.Weights) -> None:
         self.card = card
-        self._base = base_model(card.base, card.revision)
+        self._base = base_model(card.base)
         self._network = Network(self._base, weights)
         self._head, self._bias = weights["head.weight"], weights["head.bias"]
         self._seen: dict[Pair, np.ndarray] = {}
@@ -79,17 +79,18 @@ class StanceModel:
         logits = np.einsum("nw,lw->nl", vectors, self._head, dtype=float) + self._bias
         # Without words, a post is about nothing and a reply takes no position.
         logits[np.repeat([not text for text in words], counts), : len(STANCES)] = [0, 0, 0, 1e3, 2e3]
-        stances = self._calibrated(logits[:, : len(STANCES)], np.repeat(contexts, counts))
+        stances = calibrated(logits[:, : len(STANCES)], np.repeat(contexts, counts), self.card.calibration)
         methods = np.einsum("np,mp->nm", logits[:, len(STANCES) :], METHOD_MEMBERS)
         methods = softmax(methods * self.card.calibration.get("method", {"scale": 1})["scale"])
         by_pair = np.split(np.hstack([stances, methods]), np.cumsum(counts)[:-1])
         return np.array([_telling_window(rows) for rows in by_pair])
 
-    def _calibrated(self, logits: np.ndarray, contexts: np.ndarray) -> np.ndarray:
-        for context, fit in self.card.calibration.items():
-            if (rows := contexts == context).any():
-                logits[rows] = logits[rows] * fit["scale"] + fit["bias"]
-        return softmax(np.where(impossible_stances(contexts), -np.inf, logits))
+
+def calibrated(logits: np.ndarray, contexts: np.ndarray, calibration: dict[str, dict]) -> np.ndarray:
+    for context, fit in calibration.items():
+        rows = (contexts == context)[:, None]
+        logits = np.where(rows, logits * fit["scale"] + fit["bias"], logits) if rows.any() else logits
+    return softmax(np.where(impossible_stances(contexts), -np.inf, logits))
 
 
 def _telling_window(rows: np.ndarray) -> np.ndarray:

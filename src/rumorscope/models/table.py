@@ -3,15 +3,14 @@
 import polars as pl
 
 from rumorscope.errors import log
-from rumorscope.models.pairs import CLAIM_TOKENS
-from rumorscope.models.stance import StanceModel
+from rumorscope.models.baselines import Reader
 from rumorscope.schema import COMBINATIONS, DETAILED_METHODS, STANCES, method_of
 
 
-def with_stances(pairs: pl.DataFrame, model: StanceModel) -> pl.DataFrame:
+def with_stances(pairs: pl.DataFrame, model: Reader) -> pl.DataFrame:
     """An input column with the name of a new one is kept as `input_<name>`."""
     if cut := model.cut_claims(pairs["claim"].to_list()):
-        log.warning("Claims of which the model reads only the first %d word pieces: %d.", CLAIM_TOKENS, cut)
+        log.warning("Claims of which the model reads only the beginning: %d.", cut)
     reading = model.read(pairs.select("claim", "text", "context").rows())
     found = pl.DataFrame(
         {
@@ -21,7 +20,9 @@ def with_stances(pairs: pl.DataFrame, model: StanceModel) -> pl.DataFrame:
         }
     )
     only_accepts = (pairs["context"] == "reply_to_debunk") & (found["method"] == "denial")
-    method = pl.when((found["stance"] == "deny") & ~only_accepts).then("method")
+    method = pl.when((found["stance"] == "deny") & ~only_accepts & pl.Series(reading.methods.any(axis=1))).then(
+        "method"
+    )
     found = found.with_columns(method=method_of(method), method_parts=pl.when(method.is_in(COMBINATIONS)).then(method))
     kept = {name: f"input_{name}" for name in pairs.columns if name in found}
     return pl.concat([pairs.drop(*kept.values(), strict=False).rename(kept), found], how="horizontal")

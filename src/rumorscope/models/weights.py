@@ -11,9 +11,13 @@ from safetensors.numpy import load_file, save_file
 
 from rumorscope.errors import RumorscopeError
 from rumorscope.files import replacing
+from rumorscope.models.base import PINNED
 
 FORMAT = 1
-SHIPPED = Path(__file__).parent
+SHIPPED = {name: Path(__file__).parent / name for name in ("fast", "accurate")}
+OWN_BASE = "base"
+"""The subfolder that holds a base model other than the pinned ones."""
+EXPORTED = "graph"
 MARK_VECTORS = "embeddings.token_type_embeddings.weight"
 POSITION_VECTORS = "embeddings.position_embeddings.weight"
 # Processors without VNNI add pairs of byte products in 16 bits, which weights beyond ±63 can overflow.
@@ -27,9 +31,9 @@ class Card:
     """What model.json says: the base model, the calibration, and the errors measured on development data."""
 
     base: str
-    revision: str | None
     calibration: dict[str, dict] = field(default_factory=dict)
     confusion: dict[str, list[list[int]]] = field(default_factory=dict)
+    macro_f1: float | None = None
     format: int = FORMAT
 
 
@@ -37,7 +41,7 @@ def quantize(weights: Weights) -> dict[str, np.ndarray]:
     """Turn each matrix of the layers into bytes, with one scale per output."""
     packed = dict(weights)
     for name, matrix in weights.items():
-        if name.startswith("encoder.") and matrix.ndim == 2:
+        if name.startswith(("encoder.", "pooler.")) and matrix.ndim == 2 and matrix.dtype != np.int8:
             scale = np.abs(matrix).max(axis=1).clip(1e-12) / LARGEST_WEIGHT
             packed[name] = np.rint(matrix / scale[:, None]).astype(np.int8)
             packed[f"{name}_scale"] = scale
@@ -54,9 +58,9 @@ def dequantize(weights: Weights) -> dict[str, np.ndarray]:
 
 def locate(model: str | Path) -> Path:
     """The folder of a shipped model's name, or of a path."""
-    folder = SHIPPED / "fast" if model == "fast" else Path(model)
+    folder = SHIPPED[model] if isinstance(model, str) and model in SHIPPED else Path(model)
     if not (folder / "model.json").is_file():
-        raise RumorscopeError(f"There is no model at {model}. Give `fast`, or a folder that `rumorscope train` wrote.")
+        raise RumorscopeError(f"There is no model at {model}. Give `fast`, `accurate`, or a folder that `train` wrote.")
     return folder
 
 
@@ -65,6 +69,8 @@ def load(folder: Path) -> tuple[Card, Weights]:
         card = json.loads((folder / "model.json").read_bytes())
         if card["format"] > FORMAT:
             raise RumorscopeError(f"The model in {folder} comes from a newer rumorscope. Upgrade to use it.")
+        if card["base"] == OWN_BASE:
+            card["base"] = str(folder.resolve() / OWN_BASE)
         return Card(**card), load_file(folder / "weights.safetensors")
     except (ValueError, KeyError, TypeError, SafetensorError) as error:
         raise RumorscopeError(f"The model in {folder} is damaged ({error}). Copy or train it again.") from error
@@ -73,4 +79,5 @@ def load(folder: Path) -> tuple[Card, Weights]:
 def save(folder: Path, card: Card, weights: Weights) -> None:
     with replacing(folder / "model.json") as card_draft, replacing(folder / "weights.safetensors") as weights_draft:
         save_file(dict(weights), weights_draft)
-        card_draft.write_text(json.dumps(asdict(card)) + "\n")
+        base = card.base if card.base in PINNED else OWN_BASE
+        card_draft.write_text(json.dumps(asdict(card) | {"base": base}) + "\n")

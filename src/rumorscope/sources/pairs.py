@@ -1,5 +1,7 @@
 """Pairs of a claim and a text: to be given a stance, or already labelled with one."""
 
+from functools import partial
+
 import polars as pl
 
 from rumorscope.errors import RumorscopeError
@@ -16,11 +18,15 @@ def read_pairs(source: Source) -> pl.DataFrame:
     return pl.concat(read_tables(source, _PAIRS, _with_other_columns), how="diagonal_relaxed")
 
 
-def read_labelled_pairs(*sources: Source) -> pl.DataFrame:
-    """claim, text, context, stance (alternatives joined by `|`), method, split and natural."""
+def read_labelled_pairs(*sources: Source, unlabelled: bool = False) -> pl.DataFrame:
+    """claim, text, context, stance (alternatives joined by `|`), method, split and natural.
+
+    A row with no stance is refused, unless `unlabelled`.
+    """
     if not sources:
         raise RumorscopeError("No labelled pairs were given. Name a file with claim, text and stance columns.")
-    return pl.concat(frame for source in sources for frame in read_tables(source, _PAIRS | _LABELS, _labelled))
+    read = partial(_labelled, unlabelled=unlabelled)
+    return pl.concat(frame for source in sources for frame in read_tables(source, _PAIRS | _LABELS, read))
 
 
 def _pairs(table: Table) -> pl.DataFrame:
@@ -36,12 +42,12 @@ def _with_other_columns(table: Table) -> pl.DataFrame:
     return table.frame.select(table.frame[name] for name in table.columns).rename(names).with_columns(_pairs(table))
 
 
-def _labelled(table: Table) -> pl.DataFrame:
-    pairs, labels = _pairs(table), table.select(_LABELS, required=["stance"])
+def _labelled(table: Table, *, unlabelled: bool) -> pl.DataFrame:
+    pairs, labels = _pairs(table), table.select(_LABELS, required=[] if unlabelled else ["stance"])
     foreign = vocabulary.meanings("schemes", "stances")
     named = cells.translated(labels["stance"], lambda cell: foreign.get(vocabulary.key(cell), cell))
     stance = coding.stances(table, named, several=True)
-    table.refuse(stance.is_null(), None, "has no stance. Label it or remove it.")
+    table.refuse(stance.is_null() & (not unlabelled), None, "has no stance. Label it or remove it.")
     natural = cells.flags(labels["natural"])
     table.refuse(natural.is_null() & labels["natural"].is_not_null(), labels["natural"], "is neither true nor false.")
     return pairs.with_columns(

@@ -1,64 +1,107 @@
-"""From a labelled table to a model folder."""
+"""From a labelled table to a model folder: one trial for each base and setting, of which the best is kept."""
 
 import hashlib
-from dataclasses import replace
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from rumorscope.errors import RumorscopeError, log
 from rumorscope.models import weights as files
-from rumorscope.models.base import MINILM, MINILM_REVISION, base_model
-from rumorscope.models.stance import StanceModel
+from rumorscope.models.base import MINILM, PINNED, base_model
+from rumorscope.models.stance import StanceModel, calibrated, stance_model
+from rumorscope.sources.output import write_table
+from rumorscope.training.bases import prepared
 from rumorscope.training.calibration import calibration, confusion
 from rumorscope.training.examples import examples
-from rumorscope.training.loop import Settings, fit
+from rumorscope.training.loop import Settings, fit, macro_f1
 from rumorscope.training.network import StanceNetwork
 from rumorscope.training.splits import held_out
 
 DEV_SHARE = 0.15
+UNFINISHED = ".rumorscope-training"
+GRID = "grid.csv"
 
 
 def train_model(
-    labelled: pl.DataFrame, folder: Path, start: str | Path | None, base: str | None, settings: Settings
+    labelled: pl.DataFrame,
+    folder: Path,
+    grid: Sequence[Settings],
+    *,
+    start: str | Path | None,
+    bases: Sequence[str],
+    posts: Sequence[str],
+    teacher: str | Path | None,
 ) -> Path:
-    if start and base:
-        raise RumorscopeError("Give either a model to start from or a base, not both.")
-    if settings.epochs < 1 or settings.learning_rate <= 0:
-        raise RumorscopeError("Training needs at least one epoch and a learning rate above 0.")
-    train_rows, dev_rows = _split(labelled, settings.seed)
-    log.info("Training on %d pairs, with %d for development.", len(train_rows), len(dev_rows))
-    card, first = files.load(files.locate(start)) if start else (_new_card(base or MINILM), {})
-    encoder = base_model(card.base, card.revision)
-    if encoder.config.get("model_type") != "bert":
-        raise RumorscopeError(f"{base} is not a BERT model. Give a base whose config.json has model_type `bert`.")
-
-    run = hashlib.sha256(repr((train_rows.rows(), settings, str(start), base)).encode()).hexdigest()[:12]
-    checkpoint = folder / f"checkpoint-{run}.pt"
-    dev = examples(encoder, dev_rows)
-    network = StanceNetwork(encoder, files.dequantize(first), settings.seed)
-    weights = files.quantize(fit(network, examples(encoder, train_rows), dev, settings, checkpoint))
-
-    # Calibrated and measured as users will run it: quantized, on ONNX Runtime.
-    pairs, natural = dev_rows.select("claim", "text", "context").rows(), dev_rows["natural"].to_numpy()
-    card = files.Card(card.base, card.revision)
-    card = replace(card, calibration=calibration(StanceModel(card, weights).read(pairs), dev, natural))
-    card = replace(card, confusion=confusion(StanceModel(card, weights).read(pairs), dev, natural))
-    files.save(folder, card, weights)
-    checkpoint.unlink()
+    if start and (bases or posts):
+        raise RumorscopeError("Give either a model to start from, or a base and posts to adapt it to, not both.")
+    if not grid or any(min(each.epochs, each.batch_size, each.learning_rate) <= 0 for each in grid):
+        raise RumorscopeError("The epochs, the batch size and the learning rate must all be above 0.")
+    if not (folder / "model.json").exists() and any((folder / name).exists() for name in (files.OWN_BASE, GRID)):
+        raise RumorscopeError(f"Training would replace {files.OWN_BASE} and {GRID} in {folder}. Choose another folder.")
+    work, seed = folder.resolve() / UNFINISHED, grid[0].seed
+    card, first = files.load(files.locate(start)) if start else (None, {})
+    train, dev = _split(labelled, seed)
+    log.info("Training on %d pairs, with %d for development.", len(train), len(dev))
+    teaching, data = stance_model(teacher) if teacher else None, _digest(train.rows(), dev.rows(), start, teacher)
+    trials = []
+    for name in [str(start)] if card else bases or [MINILM]:
+        base = card.base if card else prepared(name, work / _digest(name, posts, seed), posts, seed)
+        for settings in grid:
+            trial = work / _digest(data, base, settings)
+            if not (trial / "model.json").exists():
+                network = StanceNetwork(base_model(base), first, seed)
+                rows = examples(network.base, train, teaching), examples(network.base, dev)
+                fit(network, *rows, settings, trial / "checkpoint.pt")
+                files.save(trial, _calibrated(files.Card(base), weights := network.weights(), dev), weights)
+                (trial / "checkpoint.pt").unlink(missing_ok=True)
+            trials.append({"trial": trial, "path": base, "base": name, **asdict(settings)})
+    _keep(trials, folder)
+    shutil.rmtree(work)
     return folder
 
 
-def _new_card(base: str) -> files.Card:
-    if Path(base).is_dir():
-        return files.Card(str(Path(base).resolve()), None)
-    return files.Card(base, MINILM_REVISION if base == MINILM else None)
+def _calibrated(card: files.Card, weights: files.Weights, rows: pl.DataFrame) -> files.Card:
+    """Calibrated and measured as users will run it: quantized, on ONNX Runtime."""
+    model, dev = StanceModel(card, weights), examples(base_model(card.base), rows)
+    pairs, natural = rows.select("claim", "text", "context").rows(), rows["natural"].to_numpy()
+    fits = calibration(reading := model.read(pairs), dev, natural)
+    reading = replace(reading, stances=calibrated(np.log(reading.stances.clip(1e-30)), dev.contexts, fits))
+    score = round(macro_f1(reading.stances.argmax(axis=1), dev), 4)
+    log.info("Development macro-F1 of the finished model: %.3f", score)
+    return replace(card, calibration=fits, confusion=confusion(reading, dev, natural), macro_f1=score)
+
+
+def _keep(trials: list[dict], folder: Path) -> None:
+    """Write the best trial into the folder, and beside it how all compare."""
+    for trial in trials:
+        trial["macro_f1"] = files.load(trial["trial"])[0].macro_f1
+    trials.sort(key=lambda trial: -trial["macro_f1"])
+    base, own = trials[0]["path"], folder.resolve() / files.OWN_BASE
+    if base != str(own):
+        shutil.rmtree(own, ignore_errors=True)
+        if base not in PINNED:
+            shutil.copytree(base, own)
+    files.save(folder, *files.load(trials[0]["trial"]))
+    (folder / GRID).unlink(missing_ok=True)
+    if len(trials) > 1:
+        write_table(pl.DataFrame(trials).drop("trial", "path"), folder / GRID)
+
+
+def _digest(*things: object) -> str:
+    return hashlib.sha256(repr(things).encode()).hexdigest()[:12]
 
 
 def _split(rows: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     is_dev = rows["split"].eq_missing("dev")
     if not is_dev.any():
         is_dev = pl.Series(held_out(rows["claim"].to_list(), DEV_SHARE, seed))
-    if is_dev.all():
-        raise RumorscopeError("Training needs at least two different claims: one to learn from and one to check on.")
-    return rows.filter(~is_dev), rows.filter(is_dev)
+    train, dev = rows.filter(~is_dev), rows.filter(is_dev).drop_nulls("stance")
+    if train.is_empty() or dev.is_empty():
+        raise RumorscopeError(
+            "Training needs at least two different claims: one to learn from, and one with labels to check on."
+        )
+    return train, dev

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from rumorscope.errors import RumorscopeError, log
+from rumorscope.models.base import MDEBERTA, PINNED
 from rumorscope.models.baselines.inference import LABELS, as_reading
 from rumorscope.models.stance import Pair, Reading, softmax
 from rumorscope.progress import in_chunks
 from rumorscope.text import for_model
 
-MDEBERTA = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
-MDEBERTA_REVISION = "b5113eb38ab63efdd7f280f8c144ea8b13f978ce"
 TOKENS = 512
 BATCH = 16
 
@@ -21,7 +20,7 @@ BATCH = 16
 class ZeroShot:
     """Runs on the CPU, in float32."""
 
-    def __init__(self, name: str = MDEBERTA, revision: str | None = MDEBERTA_REVISION) -> None:
+    def __init__(self, name: str = MDEBERTA, revision: str | None = PINNED[MDEBERTA].revision) -> None:
         if not name:
             raise RumorscopeError("Name a Hub model or a folder after `nli:`, or give `nli` alone for mDeBERTa.")
         if not (find_spec("torch") and find_spec("transformers")):
