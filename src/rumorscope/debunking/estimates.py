@@ -71,8 +71,8 @@ def _estimate(cell: Cell, adjusted: AdjustedCount | None) -> Estimate:
     known_draws = known_draws + unseen(random)
     if len(cell.checks) >= MIN_CHECKS:
         table = misreading.truth_given_guess(cell.checks)
-        labels, counts = "corrected", counted - guessed + misreading.prediction_powered(guessed, table)
-        true_draws = misreading.draw_prediction_powered(guessed_draws, table, random)
+        labels, counts = "corrected", counted - guessed + misreading.prediction_powered(guessed, table, cell.mended)
+        true_draws = misreading.draw_prediction_powered(guessed_draws, table, cell.mended, random)
     else:
         labels, counts = "model", counted
         true_draws = adjusted.draw(guessed_draws, random)

@@ -11,7 +11,7 @@ def di(counts: np.ndarray) -> np.ndarray:
 
 def ri(counts: np.ndarray) -> np.ndarray:
     """Redundancy index: C / (S + D + Q + C)."""
-    return _ratio(counts[..., 3], counts.sum(axis=-1))
+    return _ratio(counts[..., 3], counts @ np.ones(4))
 
 
 def dei(counts: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The model's error: from the labels that it gave to the labels that people would have given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import gammaln, softmax
@@ -17,10 +17,12 @@ ANY_ERROR = 0.1
 # The usual mix of stances counts for as much as this many replies.
 USUAL_REPLIES = 3
 POSSIBLE_SHARES = 10_000
+LOG_STEP = 0.1
 LEAST_PRECISION = 0.3
 PRIOR_CHECKS = 1.0
 # Checked replies share posts, so they tell less than independent ones would.
 CHECK_WORTH = 0.75
+NONE_MENDED = np.zeros((4, 4))
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class AdjustedCount:
     """The guessed shares that each row of possible shares would give."""
     doubt: np.ndarray
     """Their variance, as a multiple of share × (1 - share)."""
+    _by_step: dict[int, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, measured: np.ndarray, elsewhere: np.ndarray, checks: np.ndarray) -> "AdjustedCount":
@@ -73,9 +76,16 @@ class AdjustedCount:
         totals, seen = guessed.sum(axis=1, keepdims=True), shares(guessed + JEFFREYS)
         mean = seen.mean(axis=0)
         sampling = max(seen.var(axis=0).sum() / (1 - mean @ mean), 1 / (totals.mean() + 2))
-        dirichlet = self.expected / (self.doubt + sampling)[:, None]
-        likelihood = dirichlet @ np.log(mean) + gammaln(dirichlet.sum(axis=1)) - gammaln(dirichlet).sum(axis=1)
+        spread, constant = self._dirichlet(round(np.log(sampling) / LOG_STEP))
+        likelihood = self.expected @ np.log(mean) / spread + constant
         return random.choice(self.possible, DRAWS, p=softmax(likelihood)) * totals
+
+    def _dirichlet(self, step: int) -> tuple[np.ndarray, np.ndarray]:
+        """The density's constant is most of a study's work, so cells with nearly one sampling error share it."""
+        if step not in self._by_step:
+            spread = self.doubt + np.exp(step * LOG_STEP)
+            self._by_step[step] = spread, gammaln(1 / spread) - gammaln(self.expected / spread[:, None]).sum(axis=1)
+        return self._by_step[step]
 
 
 def truth_given_guess(checks: np.ndarray) -> np.ndarray:
@@ -83,20 +93,28 @@ def truth_given_guess(checks: np.ndarray) -> np.ndarray:
     return _weighted_table(checks[:, 0], checks[:, 1], 1 / checks[:, 2] - 1 + 1e-9)
 
 
-def prediction_powered(guessed: np.ndarray, table: np.ndarray) -> np.ndarray:
+def prediction_powered(guessed: np.ndarray, table: np.ndarray, mended: np.ndarray = NONE_MENDED) -> np.ndarray:
     """Share out the replies of each guessed stance as the checked replies with that guess turned out.
 
     This is prediction-powered inference with the model's guess recalibrated on the checks, which is
     valid however wrong the model is. A guess that no checked reply has stays as it is.
     """
     table = table + np.diag(table.sum(axis=1) == 0)
-    return guessed @ shares(table)
+    return guessed @ _unmended(shares(table), guessed, mended)
 
 
-def draw_prediction_powered(guessed: np.ndarray, table: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def draw_prediction_powered(
+    guessed: np.ndarray, table: np.ndarray, mended: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
     # A rare guess has few checks or none, and must then be free to have been anything.
     prior = PRIOR_CHECKS * (np.eye(4) + 1) / 5
-    return np.einsum("dg,dgt->dt", guessed, _dirichlet(CHECK_WORTH * table + prior, random))
+    rates = _unmended(_dirichlet(CHECK_WORTH * table + prior, random), guessed.mean(axis=0), mended)
+    return np.einsum("dg,dgt->dt", guessed, rates)
+
+
+def _unmended(rates: np.ndarray, guessed: np.ndarray, mended: np.ndarray) -> np.ndarray:
+    """The checks also stand for the replies that people picked out, whose errors must not be mended twice."""
+    return shares((rates * (guessed + mended.sum(axis=1))[:, None] - mended).clip(0) + 1e-12 * rates)
 
 
 def shares(counts: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ def over_replies(counts: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 def unseen(random: np.random.Generator) -> np.ndarray:
     """Half a reply of each stance, so that a stance that nobody happened to take is not ruled out."""
-    return random.standard_gamma(JEFFREYS, (DRAWS, 4))
+    return random.standard_normal((DRAWS, 4)) ** 2 / 2  # Gamma(1/2), drawn four times as fast.
 
 
 def interval(draws: np.ndarray, level: float = 0.95) -> tuple[float, float]:

@@ -10,6 +10,7 @@ from rumorscope.debunking.contingency import chi_square_tests
 from rumorscope.debunking.indices import INDICES, why_undefined
 from rumorscope.debunking.misreading import ErrorRates
 from rumorscope.debunking.ranks import rank_tests
+from rumorscope.debunking.sample import with_chances
 from rumorscope.debunking.tally import ANY_DEBUNK, ORDER, tally
 from rumorscope.schema import NO_METHOD, REPLY_STANCES
 
@@ -34,7 +35,7 @@ class Study:
 
 def study(replies: pl.DataFrame, errors: ErrorRates | None = None) -> Study:
     """`errors` are the error rates of the model that labelled the rows marked `stance_guessed` or `method_guessed`."""
-    counted = tally(replies)
+    counted = tally(with_chances(replies))
     by_method, together, by_parts = (
         estimates.estimate(counted.cells(group), errors)
         for group in (

@@ -36,6 +36,8 @@ class Cell:
     """The part of `counts` that only the model labelled."""
     checks: np.ndarray
     """A row per randomly checked reply: the model's stance, the person's stance, the sampling probability."""
+    mended: np.ndarray
+    """The other replies that people labelled, counted by the model's stance (rows) and the person's."""
     guessed_methods: int
     claim_is_true: bool
     collected_share: float | None
@@ -48,7 +50,8 @@ class Cell:
 @dataclass(frozen=True)
 class Tally:
     posts: pl.DataFrame
-    checks: pl.DataFrame
+    labelled: pl.DataFrame
+    """A row per reply that both the model and a person read: its post's row, both stances, and any probability."""
 
     def cells(self, group: pl.Expr) -> Iterator[Cell]:
         """The cells for all claims together, then each claim's. Posts whose `group` is null are in none."""
@@ -58,7 +61,11 @@ class Tally:
             pl.col("method").cast(pl.Enum(ORDER)), maintain_order=True
         )
         counts, guessed = self.posts.select(REPLY_STANCES).to_numpy(), self.posts.select(GUESSED).to_numpy()
-        checked_posts, checks = self.checks["row"].to_numpy(), self.checks.drop("row").to_numpy()
+        random = self.labelled.drop_nulls("sampling_probability")
+        checked_posts, checks = random["row"].to_numpy(), random.drop("row").to_numpy()
+        mended = np.zeros((len(counts), len(REPLY_STANCES), len(REPLY_STANCES)))
+        chosen = self.labelled.filter(pl.col("sampling_probability").is_null()).drop("sampling_probability")
+        np.add.at(mended, tuple(chosen.to_numpy().T), 1)
         reported = pl.col("replies_reported")
         for table in (together.with_columns(claim=pl.lit(None, pl.String)), posts):
             cells = table.group_by("claim", "method", maintain_order=True).agg(
@@ -70,7 +77,8 @@ class Tally:
                 ).fill_nan(None),
             )
             for claim, method, rows, *rest in cells.iter_rows():
-                yield Cell(claim, method, counts[rows], guessed[rows], checks[np.isin(checked_posts, rows)], *rest)
+                own_checks = checks[np.isin(checked_posts, rows)]
+                yield Cell(claim, method, counts[rows], guessed[rows], own_checks, mended[rows].sum(axis=0), *rest)
 
 
 def tally(replies: pl.DataFrame) -> Tally:
@@ -93,11 +101,12 @@ def tally(replies: pl.DataFrame) -> Tally:
         .sort("claim", "post_id")
         .with_row_index("row")
     )
-    checks = (
-        replies.drop_nulls(["sampling_probability", "model_stance"])
+    labelled = (
+        replies.drop_nulls("model_stance")
+        .filter(~pl.col("stance_guessed") | pl.col("sampling_probability").is_not_null())
         .join(posts.select("claim", "post_id", "row"), on=["claim", "post_id"])
         .select(
             "row", pl.col("model_stance", "stance").cast(pl.Enum(REPLY_STANCES)).to_physical(), "sampling_probability"
         )
     )
-    return Tally(posts, checks.sort(checks.columns))
+    return Tally(posts, labelled.sort(labelled.columns))

@@ -15,7 +15,6 @@ COLUMNS = {
     **dict.fromkeys(("post_id", "claim_id", "role", "context", "parent", "head", "under"), pl.String()),
     **dict.fromkeys(("stance", "method", "model_stance"), pl.String()),
     **dict.fromkeys(("stance_guessed", "method_guessed"), pl.Boolean()),
-    "probabilities": pl.Array(pl.Float64, len(REPLY_STANCES)),
 }
 # When the subject of a claim denies it, that is their own response, whatever the words.
 RESPONSES = np.array(["person" in method or "organization" in method for method in DETAILED_METHODS])
@@ -74,8 +73,10 @@ class ThreadReader:
                 if child not in heads
             ]
         table = pl.DataFrame({name: [getattr(node, name) for node in nodes] for name in COLUMNS}, COLUMNS)
-        chances = {f"p_{stance}": pl.col("probabilities").arr.get(n).round(6) for n, stance in enumerate(REPLY_STANCES)}
-        return table.with_columns(**chances).drop("probabilities")
+        chances = np.array([node.probabilities for node in nodes]).reshape(-1, len(REPLY_STANCES))
+        return table.with_columns(
+            pl.Series(f"p_{stance}", chances[:, n]).round(6) for n, stance in enumerate(REPLY_STANCES)
+        )
 
     def _read_level(self, level: list[Node]) -> None:
         written = [node for node in level if not node.original]
