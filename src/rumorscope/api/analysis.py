@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rumorscope.api import inputs
 from rumorscope.errors import RumorscopeError
@@ -12,21 +12,18 @@ from rumorscope.errors import RumorscopeError
 if TYPE_CHECKING:
     from rumorscope.analysis.results import Analysis, Effectiveness
     from rumorscope.sources import Source
+    from rumorscope.sources.times import Clock
 
 DEMO = Path(__file__).parents[1] / "data" / "demo"
 
 
 def demo(output: str | Path | None = "rumorscope-demo") -> Analysis:
     """Analyse the bundled story, in which every post, person and place is invented."""
-    title = "Demo: the Marenport flood, an invented story"
-    return analyze(
-        DEMO / "posts.csv",
-        claims=DEMO / "claims.csv",
-        authorities=DEMO / "authorities.csv",
-        articles=DEMO / "articles",
-        output=output,
-        title=title,
-    )
+    from rumorscope.sources.times import Clock
+
+    others = {name: DEMO / f"{name}.csv" for name in ("claims", "authorities")} | {"articles": DEMO / "articles"}
+    options = {"title": "Demo: the Marenport flood, an invented story", "demo": True}
+    return _analyze([DEMO / "posts.csv"], {}, Clock(None, None), others, options, output)
 
 
 def analyze(
@@ -37,9 +34,10 @@ def analyze(
     articles: Source | None = None,
     labels: Source | None = None,
     output: str | Path | None = None,
-    paper: bool = False,
+    fresh: bool = False,
+    paper: bool | None = None,
     sample: int | None = None,
-    model: str | Path = "fast",
+    model: str | Path | None = None,
     title: str | None = None,
     columns: Mapping[str, str] | None = None,
     timezone: str | None = None,
@@ -47,33 +45,59 @@ def analyze(
 ) -> Analysis:
     """From exports and known claims to how well each debunk worked. `output` is a folder for the report and tables.
 
+    That folder remembers: a later run adds to its posts, claims and labels, and keeps the options that it is not given.
+    `fresh` first forgets all but people's work. Without any claims, the leading narratives stand in for them.
+
     `labels` are people's labels, `sample` draws about that many replies for them to check,
     and `paper` counts as Wang, Chao and Yu (2021) did: original posts only, each with all its descendants.
     """
-    import polars as pl
-
-    from rumorscope.analysis.pipeline import analysis_of
-    from rumorscope.analysis.results import Analysis
-    from rumorscope.models.stance import stance_model
-    from rumorscope.report.folder import ResultFolder
-    from rumorscope.schema import LABELS
-    from rumorscope.sources.labels import read_labels
+    from rumorscope.models.weights import locate
+    from rumorscope.sources.times import Clock
 
     if sample is not None and sample < 1:
         raise RumorscopeError(f"sample must be 1 or more, not {sample}.")
-    folder = ResultFolder(output, Analysis.table_names() + ["sample"] * bool(sample)) if output else None
-    catalogue, export = inputs.claims(claims, claim), inputs.posts(posts, columns, timezone, date_order)
-    given = pl.DataFrame(schema=LABELS) if labels is None else read_labels(labels)
-    saved = None if articles is None else inputs.articles([articles], fetch=False)
-    speakers = inputs.speakers(authorities, export.table, catalogue)
-    result = analysis_of(export, catalogue, given, speakers, stance_model(model), paper=paper, sample_size=sample)
-    if saved is not None:
-        from rumorscope.analysis.articles import with_articles
+    if model is not None:
+        # A later run may start in another folder.
+        model = str(Path(model).resolve() if locate(model) == Path(model) else model)
+    others = {"claims": claims, "claim": claim, "authorities": authorities, "articles": articles, "labels": labels}
+    options = {"paper": paper, "model": model, "title": title}
+    return _analyze(posts, columns or {}, Clock(timezone, date_order), others, options, output, sample, fresh=fresh)
 
-        result = with_articles(result, saved)
-    if folder:
-        folder.write(result, title or inputs.title(posts))
-    return result
+
+def _analyze(
+    posts: Sequence[Source],
+    columns: Mapping[str, str],
+    clock: Clock,
+    others: Mapping[str, Any],
+    options: Mapping[str, Any],
+    output: str | Path | None,
+    sample: int | None = None,
+    *,
+    fresh: bool = False,
+) -> Analysis:
+    from rumorscope.analysis.results import Analysis
+    from rumorscope.report.folder import ResultFolder
+    from rumorscope.sources.labels import read_authorities, read_reviews
+    from rumorscope.workspace import runs
+    from rumorscope.workspace.database import Workspace
+    from rumorscope.workspace.exports import read_exports
+    from rumorscope.workspace.intake import Given
+
+    folder = ResultFolder(output, Analysis.table_names() + ["sample"] * bool(sample)) if output else None
+    others, options = ({name: it for name, it in given.items() if it is not None} for given in (others, options))
+    claims, claim = others.get("claims"), others.get("claim")
+    given = Given(
+        claims=inputs.claims(claims, claim) if claims is not None or claim else None,
+        catalogue=str(Path(claims).resolve()) if isinstance(claims, str | Path) and claims != "-" else None,
+        exports=read_exports(posts, columns, clock, folder.files if folder else set()),
+        reviews=read_reviews(others["labels"]) if "labels" in others else None,
+        authorities=read_authorities(others["authorities"]) if "authorities" in others else None,
+        articles=inputs.articles([others["articles"]], fetch=False) if "articles" in others else None,
+        options=options | ({"heading": inputs.title(posts)} if posts else {}),
+        fresh=fresh,
+    )
+    with Workspace(output or None, create=bool(given.exports)) as workspace:
+        return runs.analyze(workspace, given, sample, folder.write if folder else None)
 
 
 def effectiveness(

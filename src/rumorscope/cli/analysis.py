@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 import rumorscope
 from rumorscope.cli import options
 from rumorscope.cli.delivery import announce
+from rumorscope.errors import log
 
 app = Typer()
 
@@ -20,16 +21,20 @@ def demo(output: options.Folder = Path("rumorscope-demo")) -> None:
 
 @app.command()
 def analyze(
-    posts: options.Posts,
     output: options.Folder,
+    posts: Annotated[
+        list[Path] | None,
+        Argument(help="Exports: files or folders, or - for standard input. They join those of earlier runs."),
+    ] = None,
     claims: options.Claims = None,
     claim: options.Claim = None,
     authorities: options.Authorities = None,
     articles: Annotated[Path | None, Option(help="Saved articles to score. Nothing is fetched.")] = None,
     labels: Annotated[Path | None, Option(help="People's labels, which override the model's.")] = None,
     sample: Annotated[int | None, Option(help="Write sample.csv: about this many random replies to check.")] = None,
-    paper: Annotated[bool, Option("--paper", help="Count original posts only, each with all its descendants.")] = False,
-    model: options.Model = "fast",
+    fresh: Annotated[bool, Option("--fresh", help="Forget earlier runs into the folder, but for the labels.")] = False,
+    paper: Annotated[bool | None, Option(help="Count original posts only, each with all its descendants.")] = None,
+    model: Annotated[str | None, Option(help="The stance model. By default the last run's, or fast.")] = None,
     title: options.Title = None,
     columns: options.Columns = None,
     timezone: options.Timezone = None,
@@ -37,13 +42,14 @@ def analyze(
 ) -> None:
     """From an export and known claims to a report on which debunks worked."""
     result = rumorscope.analyze(
-        *posts,
+        *posts or [],
         claims=claims,
         claim=claim,
         authorities=authorities,
         articles=articles,
         labels=labels,
         output=output,
+        fresh=fresh,
         paper=paper,
         sample=sample,
         model=model,
@@ -52,6 +58,8 @@ def analyze(
         timezone=timezone,
         date_order=date_order,
     )
+    if result.changes:
+        log.info("\nSince the last run:\n- %s", "\n- ".join(result.changes))
     announce(result, output)
 
 

@@ -23,7 +23,10 @@ class ResultFolder:
         """Refuse a folder that cannot take the results now, before the long work."""
         self.path = Path(path)
         check_output(self.path / "effectiveness.csv")
-        self._refuse_to_destroy([REPORT, *(f"{name}.csv" for name in tables)])
+        ours, place = self._ours(), self.path.resolve()
+        self._refuse_to_destroy([REPORT, *(f"{name}.csv" for name in tables)], ours)
+        self.files = {place / name for name in ours}
+        """What an earlier run wrote here."""
 
     def write(self, result: Effectiveness, title: str) -> None:
         drafts = self.path / DRAFTS
@@ -31,13 +34,18 @@ class ResultFolder:
         try:
             _fill(drafts, result, title)
             self._move_in(drafts)
+        except OSError as error:
+            raise RumorscopeError(
+                f"The report cannot be written to {self.path} ({error.strerror}). "
+                "Free some space, close any of its files that are open, and run this again."
+            ) from error
         finally:
             shutil.rmtree(drafts, ignore_errors=True)
 
     def _move_in(self, drafts: Path) -> None:
         new = {path.relative_to(drafts).as_posix(): _digest(path) for path in drafts.rglob("*") if path.is_file()}
-        self._refuse_to_destroy(new)
         old = self._ours()
+        self._refuse_to_destroy(new, old)
         # Until the last file has moved, either version of a file is ours.
         self._record([*old.items(), *new.items()])
         for name in sorted(new, key=lambda name: name == REPORT):
@@ -58,8 +66,7 @@ class ResultFolder:
             if (self.path / name).is_file() and _digest(self.path / name) == digest
         }
 
-    def _refuse_to_destroy(self, names: Iterable[str]) -> None:
-        ours = self._ours()
+    def _refuse_to_destroy(self, names: Iterable[str], ours: dict[str, str]) -> None:
         if taken := [name for name in names if (self.path / name).exists() and name not in ours]:
             raise RumorscopeError(
                 f"{self.path / taken[0]} would be overwritten, and it is not as an earlier run left it. "

@@ -3,15 +3,17 @@
 import polars as pl
 
 from rumorscope.errors import RumorscopeError
+from rumorscope.schema import LABELS
 from rumorscope.sources import Source, cells, coding, ids, vocabulary
 from rumorscope.sources.inputs import File, Unrecognised
 from rumorscope.sources.lists import as_table_or_list
 from rumorscope.sources.notes import Notes
-from rumorscope.sources.table import Table, known_names, read_parts, read_tables
+from rumorscope.sources.table import Table, as_table, known_names, read_parts, read_tables
 from rumorscope.sources.times import Clock, DateOrder, read_times
 
+REVIEW_MODES = ("sample", "priority", "second", "correction", "settled", "set_aside")
 _REPLIES = vocabulary.load("columns")["replies"]
-_LABELS = vocabulary.load("columns")["labels"]
+_LABELS = vocabulary.load("columns")["labels"] | {"review_mode": []}
 _AUTHORITIES = vocabulary.load("columns")["authorities"]
 _PROFILE_ADDRESS = r"^(?:https?://)?(?:www\.)?(?:x\.com|twitter\.com|t\.me|bsky\.app/profile)/([\w.-]+)/?(?:\?.*)?$"
 
@@ -36,7 +38,30 @@ def read_replies(source: Source, *, timezone: str | None = None, date_order: Dat
 
 def read_labels(source: Source) -> pl.DataFrame:
     """post_id, claim_id, stance, method, reviewer and sampling_probability; null where the input has none."""
+    return deciding(read_reviews(source))
+
+
+def read_reviews(source: "Source | File") -> pl.DataFrame:
+    """Every row of a table of labels, with the `review_mode` that the review app's export gives it."""
+    if isinstance(source, File):
+        if not source.data.strip():
+            raise RumorscopeError(f"{source.name} is empty. Export it again.")
+        table = as_table(source.as_utf8(Notes()), known_names(_LABELS), Notes())
+        table.refuse_overflow()
+        return _labels(table)
     return pl.concat(read_tables(source, _LABELS, _labels))
+
+
+def deciding(reviews: pl.DataFrame) -> pl.DataFrame:
+    """The labels that count. One that settles a disagreement stands for all the others of its post and claim."""
+    mode, probability = pl.col("review_mode"), pl.col("sampling_probability")
+    settles, item = mode.eq_missing("settled"), ["post_id", "claim_id"]
+    return (
+        reviews.filter(mode.ne_missing("set_aside"))
+        .with_columns(pl.when(settles).then(probability.max().over(item)).otherwise(probability))
+        .filter(settles | ~settles.any().over(item))
+        .select(LABELS.names())
+    )
 
 
 def read_authorities(source: Source) -> pl.DataFrame:
@@ -97,7 +122,14 @@ def _labels(table: Table) -> pl.DataFrame:
         stance=coding.stances(table, labels["stance"]),
         method=coding.methods(table, labels["method"]),
         sampling_probability=probability,
+        review_mode=_review_modes(table, labels["review_mode"]),
     )
+
+
+def _review_modes(table: Table, modes: pl.Series) -> pl.Series:
+    problem = f"is not a review mode. Use one of {', '.join(REVIEW_MODES)}, or leave it blank."
+    table.refuse(~modes.is_in(REVIEW_MODES).fill_null(True), modes, problem)
+    return modes
 
 
 def _probability(text: str) -> float | None:
