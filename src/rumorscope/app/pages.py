@@ -14,6 +14,7 @@ from rumorscope.app.queues import Queue
 from rumorscope.app.requests import App, Message, Page
 from rumorscope.app.view import PAGE, ROLES, NotFound, Search, View
 from rumorscope.debunking.misreading import MIN_CHECKS
+from rumorscope.report.evidence import LEADING, SURE_TO_LEAD
 from rumorscope.report.page import CLAIM_PAGES, TEMPLATES
 from rumorscope.schema import COMBINATIONS, DETAILED_METHODS, METHODS, VERDICTS
 
@@ -54,10 +55,7 @@ def claim(request: Request, live: App, id: str) -> str:
         raise NotFound(f"There is no claim with the id {id}.")
     view, hidden = live.view, live.queues.hidden
     evidence = view.figures(hidden).get("evidence")
-    leading = {
-        stance: view.search(Search.model_validate({"claim_id": id, "role": "post", "stance": stance}), hidden)["posts"]
-        for stance in ("support", "deny")
-    }
+    leading = {stance: _leading(view, id, stance, hidden) for stance in ("support", "deny")}
     return render(
         "claim.html",
         request,
@@ -111,6 +109,12 @@ def docs(request: Request) -> str:
 @router.get("/app.css")
 def style() -> Response:
     return Response(_PAGES.get_template("app.css").render(), media_type="text/css")
+
+
+def _leading(view: View, claim: str, stance: str, hidden: set[str]) -> list[dict]:
+    """Of the most answered, the surer first, as in the report."""
+    posts = view.search(Search.model_validate({"claim_id": claim, "role": "post", "stance": stance}), hidden)["posts"]
+    return sorted(posts, key=lambda post: post["confidence"] < SURE_TO_LEAD)[:LEADING]
 
 
 def _choices(view: View, *first: str) -> dict[str, str]:

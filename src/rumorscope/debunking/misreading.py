@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import gammaln, softmax
+from scipy.special import gammaln
 
 from rumorscope.debunking.resampling import DRAWS, JEFFREYS
 from rumorscope.schema import METHODS
@@ -78,7 +78,8 @@ class AdjustedCount:
         sampling = max(seen.var(axis=0).sum() / (1 - mean @ mean), 1 / (totals.mean() + 2))
         spread, constant = self._dirichlet(round(np.log(sampling) / LOG_STEP))
         likelihood = self.expected @ np.log(mean) / spread + constant
-        return random.choice(self.possible, DRAWS, p=softmax(likelihood)) * totals
+        weights = np.exp(likelihood - likelihood.max()).cumsum()
+        return self.possible.take(weights.searchsorted(weights[-1] * random.random(DRAWS)), axis=0) * totals
 
     def _dirichlet(self, step: int) -> tuple[np.ndarray, np.ndarray]:
         """The density's constant is most of a study's work, so cells with nearly one sampling error share it."""
@@ -118,7 +119,7 @@ def _unmended(rates: np.ndarray, guessed: np.ndarray, mended: np.ndarray) -> np.
 
 
 def shares(counts: np.ndarray) -> np.ndarray:
-    return counts / counts.sum(axis=-1, keepdims=True)
+    return counts / (counts @ np.ones(counts.shape[-1]))[..., None]
 
 
 def unmix(

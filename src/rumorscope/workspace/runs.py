@@ -144,8 +144,8 @@ def _sample_notes(standing: pl.DataFrame, result: Analysis) -> Iterator[str]:
     used = with_probabilities(standing, result).drop_nulls("sampling_probability")["post_id"]
     if waiting := (~sampled.is_in(used.implode())).sum():
         yield (
-            f"{UNUSED_CHECKS}: {waiting:,} of {len(sampled):,}. Too many replies "
-            "that the sample takes before them are new, skipped or disputed. Go on with it in `rumorscope serve`."
+            f"{UNUSED_CHECKS}: {waiting:,} of {len(sampled):,}. Reviewers are tied on them, or too many replies before "
+            "them in the sample are new or skipped. Settle the ties, and go on with the sample in the review app."
         )
 
 
