@@ -78,6 +78,7 @@ def test_the_sample_narrows_the_interval_and_its_export_gives_the_same_figures(a
         item = app.next("sample")
         app.label(item, intended[item["post_id"]], mode="sample")
     assert app.read("status")["behind"]
+    assert exported(app)["sampling_probability"].count() > 130
     app.live.catch_up()
     progress = app.read("progress")
     after = progress["intervals"][0]

@@ -40,3 +40,15 @@ def test_a_file_that_has_grown_repeats_nothing(posts):
     rows = ("1", None, "hello"), ("2", "1", "hi")
     grown = in_turn((posts(*rows[:1]), None), (posts(*rows), None))
     assert (len(grown.table), grown.notes) == (2, ())
+
+
+def test_a_frame_with_any_columns_is_known_again(posts):
+    odd = {
+        "nothing": None,
+        "things": pl.Series([object()], dtype=pl.Object),
+        "kinds": pl.Series(["a"], dtype=pl.Categorical),
+    }
+    frame = posts(("1", None, "hello")).with_columns(**odd)
+    for source in (frame, frame.drop("things").to_pandas()):
+        twice = in_turn((source, None), (source, None))
+        assert (len(twice.table), twice.notes) == (1, read_posts(source).notes)

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 import polars as pl
 
+from rumorscope.analysis.overrides import settle
 from rumorscope.analysis.pipeline import analysis_of
 from rumorscope.analysis.results import Analysis
 from rumorscope.authorities.speakers import Speakers, speakers
@@ -95,11 +96,11 @@ def _loaded(model: str, _weights: str | None) -> StanceModel:
 
 
 def with_probabilities(standing: pl.DataFrame, result: Analysis) -> pl.DataFrame:
-    """The labels, each with the sampling probability that the analysis gave it."""
+    """The labels, each with the sampling probability that it has among this result's replies."""
     probability = pl.col("sampling_probability")
-    given = labels.usable(standing).drop_nulls("stance").group_by(id="post_id").agg(probability.max())
-    by_people = result.stances.filter(labelled_by="person")["post_id"].implode()
-    replies = with_chances(result.replies.join(given.filter(pl.col("id").is_in(by_people)), "id", how="left"))
+    used = labels.usable(standing)
+    settled = settle(used, used["claim_id"].drop_nulls().unique()).table.drop_nulls("stance")
+    replies = with_chances(result.replies.join(settled.group_by(id="post_id").agg(probability.max()), "id", how="left"))
     drawn = replies.drop_nulls("sampling_probability")
     chance = pl.col("post_id").replace_strict(drawn["id"], drawn["sampling_probability"], default=None)
     # A given probability that no figure uses, such as a standalone post's, is still the reviewer's to keep.
