@@ -78,3 +78,10 @@ def test_errors_that_people_sought_out_and_mended_are_not_corrected_again(replie
         found.append(study(read, ERRORS).effectiveness["di"][0])
         truths.append(di(np.array([(table["stance"] == stance).sum() for stance in REPLY_STANCES])))
     assert np.mean(found) == pytest.approx(np.mean(truths), abs=0.04)
+
+
+def test_with_no_known_error_rates_the_interval_rules_almost_nothing_out(replies):
+    unknown = ErrorRates(np.zeros((4, 4)), np.zeros((4, 4)), ERRORS.methods)
+    guessed = replies({("c", "denial"): [0.2, 0.4, 0.1, 0.3]}).with_columns(stance_guessed=True)
+    row = study(guessed, unknown).effectiveness.row(0, named=True)
+    assert row["di_low"] < -0.95 < 0.95 < row["di_high"]

@@ -65,7 +65,8 @@ class AdjustedCount:
     def of(cls, measured: np.ndarray, elsewhere: np.ndarray, checks: np.ndarray) -> "AdjustedCount":
         """The measured rates, loosened, moved either way by up to their gap to `elsewhere`, and updated by checks."""
         random = np.random.default_rng(0)
-        possible = random.dirichlet(JEFFREYS + USUAL_REPLIES * shares(measured.sum(axis=1) + 1), POSSIBLE_SHARES)
+        usual = USUAL_REPLIES * shares(measured.sum(axis=1) + 1) * measured.any()
+        possible = random.dirichlet(JEFFREYS + usual, POSSIBLE_SHARES)
         lean = random.uniform(-1, 1, (POSSIBLE_SHARES, 1, 1))
         rates = ((1 - lean) * _loosened(measured) + lean * _loosened(elsewhere)).clip(ANY_ERROR)
         rates += _weighted_table(checks[:, 1], checks[:, 0], 1 / checks[:, 2])
