@@ -11,7 +11,7 @@ from rumorscope.files import replacing
 
 
 class Kept:
-    """A `Memory` of network outputs, by the network's name: a new stance model reads again, and the encoder does not."""
+    """A `Memory` of network outputs, by the network's name: a new stance model reads again, the encoder does not."""
 
     def __init__(self, work: Path) -> None:
         work.mkdir(parents=True, exist_ok=True)

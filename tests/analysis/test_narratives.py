@@ -81,3 +81,13 @@ def test_a_label_for_a_narrative_that_no_longer_leads_is_noted():
     label = pl.DataFrame({"post_id": "tax", "claim_id": "narrative-gone", "stance": "deny"})
     result = without_catalogue(labels=pl.concat([NO_LABELS, label], how="diagonal"))
     assert any("narrative is not among the claims" in note for note in result.notes)
+
+
+def test_a_denial_in_other_words_is_no_claim_of_its_own():
+    texts = [
+        "Mayor Brandt has fled Velden on a private jet.",
+        "The story about the mayor leaving town by plane is wrong. She is at her desk.",
+        "布兰特市长坐私人飞机逃走的说法是错的。",
+    ]
+    result = without_catalogue(pl.DataFrame({"id": ["1", "2", "3"], "text": texts}))
+    assert result.claims["claim"].to_list() == texts[:1]

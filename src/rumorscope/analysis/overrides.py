@@ -56,7 +56,7 @@ def settle(labels: pl.DataFrame, claim_ids: pl.Series) -> Overrides:
     if len(unknown := labels.filter(is_unknown)):
         raise RumorscopeError(
             f"The label of post {unknown['post_id'][0]} names the claim {unknown['claim_id'][0]}, which is not among "
-            f"the claims. Use an id from claims.csv, such as {claim_ids.first()}, or leave claim_id empty."
+            f"the claims. Use an id from claims.csv, or leave claim_id empty."
         )
     has_method = pl.col("method").is_not_null() & (pl.col("method") != NO_METHOD)
     labels = labels.with_columns(pl.col("stance").fill_null(pl.when(has_method).then(pl.lit("deny"))))

@@ -8,7 +8,7 @@ from rumorscope.analysis import caveats
 from rumorscope.analysis.overrides import Overrides, settle
 from rumorscope.analysis.results import Analysis, Effectiveness
 from rumorscope.analysis.verification import authority_tables
-from rumorscope.analysis.warning import REPORTED, as_claims, conversations
+from rumorscope.analysis.warning import REPORTED, as_claims, conversations, with_context
 from rumorscope.authorities.speakers import Speakers
 from rumorscope.debunking import reach, timing
 from rumorscope.debunking.forest import Forest, forest
@@ -21,8 +21,9 @@ from rumorscope.matching.matcher import Matcher
 from rumorscope.models.stance import StanceModel
 from rumorscope.schema import NO_METHOD, REPLY_STANCES
 from rumorscope.sources.posts import Posts
+from rumorscope.warning.model import warning_model
 from rumorscope.warning.narratives import is_unconfirmed
-from rumorscope.warning.ranking import Warnings, warnings
+from rumorscope.warning.ranking import Watch
 
 STANCE_COLUMNS = [
     *("post_id", "claim_id", "claim", "role", "stance", "method", "counted_under", "counted_method", "context"),
@@ -50,23 +51,21 @@ def analysis_of(
     sample_size: int | None,
 ) -> Analysis:
     """With no `claims`, the leading narratives stand in for them."""
-    everything = pl.concat([posts.table.with_columns(in_export=True), posts.embedded.with_columns(in_export=False)])
+    everything = with_context(posts)
     as_read = trees = forest(everything)
-
-    def narratives(taken: set[str]) -> Warnings:
-        now = posts.table.select(pl.max("time")).item()
-        return warnings(conversations(everything, trees, taken), model, now=now, top=REPORTED)
-
+    watch = Watch(warning_model(), model, posts.table.select(pl.max("time")).item(), REPORTED)
     found = None
     if claims is None:
-        found = narratives(set())
+        found = watch.narratives(conversations(everything, trees))
         claims = as_claims(found.table)
     overrides, distinct = settle(labels, claims["id"]), claims.unique("claim", keep="first", maintain_order=True)
     matcher = Matcher(distinct, model) if len(claims) else None
     if speakers:
         as_read = replace(trees, texts=trees.texts | dict(speakers.introduced.select("id", "text").iter_rows()))
     heads, matches = _match(as_read, matcher, overrides) if matcher else ({}, pl.DataFrame(schema=MATCHES))
-    found = found or narratives({*heads, *overrides.standing(matches)["post_id"]})
+    found = found or watch.narratives(
+        conversations(everything, trees, {*heads, *overrides.standing(matches)["post_id"]})
+    )
     log.info("%d posts match a claim. Reading their threads.", len(heads))
     wordings, first_hand = dict(claims.select("id", "claim").iter_rows()), speakers.first_hand if speakers else set()
     threads = ThreadReader(as_read, wordings, overrides.labels, first_hand, model).read(heads)

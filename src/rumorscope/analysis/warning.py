@@ -1,14 +1,64 @@
 """The stories of an export that match no known claim."""
 
 from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
 
 import polars as pl
 
-from rumorscope.debunking.forest import Forest
+from rumorscope.debunking.forest import Forest, forest
+from rumorscope.errors import RumorscopeError, log
+from rumorscope.matching.matcher import Matcher
 from rumorscope.schema import CLAIMS
+from rumorscope.sources.grids import ROW
+from rumorscope.sources.notes import Notes
+from rumorscope.sources.posts import Posts
+from rumorscope.sources.table import Table
+from rumorscope.sources.times import Clock, DateOrder, read_times
+from rumorscope.warning.ranking import Warnings, Watch
 
 REPORTED = 20
 AS_CLAIMS = 10
+
+
+def moment(at: datetime | str, timezone: str | None, date_order: DateOrder | None) -> datetime:
+    """Read as a post's time would be."""
+    written = pl.Series("at", [str(at).strip()])
+    table = Table("--at", written.to_frame().with_row_index(ROW, 1))
+    if not (time := read_times(table, [written], Clock(timezone, date_order), Notes())[0].item()):
+        raise RumorscopeError(f'--at "{at}" is not a time. Write it as 2024-01-31T09:00Z.')
+    return time
+
+
+def known_at(posts: Posts, now: datetime) -> Posts:
+    table, time = posts.table, pl.col("time")
+    if table["time"].is_null().all():
+        raise RumorscopeError(
+            "The posts have no times, so --at cannot tell what was known then. "
+            "Leave it out, or name the column of times with --column time=NAME."
+        )
+    if undated := table["time"].null_count():
+        log.warning("Posts without a time, left out because they may be later than --at: %d.", undated)
+    if (known := table.filter(time <= now)).is_empty():
+        log.warning("No post is as early as --at. The first is from %s.", table["time"].min())
+    return replace(posts, table=known, embedded=posts.embedded.filter((time <= now).fill_null(True)))
+
+
+def with_context(posts: Posts) -> pl.DataFrame:
+    return pl.concat([posts.table.with_columns(in_export=True), posts.embedded.with_columns(in_export=False)])
+
+
+def warnings_of(posts: Posts, claims: pl.DataFrame | None, watch: Watch, *, by_thread: bool) -> Warnings:
+    everything = with_context(posts)
+    trees, taken = forest(everything), set()
+    if claims is not None:
+        roots = pl.DataFrame({"id": trees.roots, "text": [trees.texts[root] for root in trees.roots]}).cast(pl.String)
+        taken = set(Matcher(claims, watch.stance).match(roots)["post_id"])
+        log.info("Conversations about a known claim, left out: %d.", len(taken))
+    rest = conversations(everything, trees, taken)
+    if by_thread:
+        return watch.threads(everything.join(rest, "id", how="semi"))
+    return watch.narratives(rest)
 
 
 def conversations(everything: pl.DataFrame, trees: Forest, taken: Collection[str] = ()) -> pl.DataFrame:

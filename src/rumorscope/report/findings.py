@@ -51,7 +51,7 @@ def _without_verdicts(result: Analysis) -> Finding:
 
 
 def _narratives(result: Analysis) -> list[Finding]:
-    if result.narratives is None or "alert" not in result.narratives or not result.narratives["alert"].any():
+    if result.narratives is None or not result.narratives["alert"].any():
         return []
     alerts = result.narratives.filter("alert")
     top = alerts.row(0, named=True)

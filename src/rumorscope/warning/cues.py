@@ -32,3 +32,8 @@ def has_words() -> pl.Expr:
 def may_assert() -> pl.Expr:
     """Whether a post has words, and none that deny or ask."""
     return has_words() & ~has("debunking") & ~has("asking") & ~is_question()
+
+
+def words_a_claim() -> pl.Expr:
+    """Stricter, since a claim that is worded from a denial turns every stance over."""
+    return may_assert() & ~has("refuting")

@@ -1,20 +1,28 @@
 """Narratives: conversations that tell one story, and the post that words it."""
 
+from datetime import datetime
+
 import numpy as np
 import polars as pl
 
-from rumorscope.models.encoder import Encoder as StaticEncoder
 from rumorscope.models.stance import StanceModel
+from rumorscope.models.static import StaticEncoder
 from rumorscope.schema import STANCES
 from rumorscope.sources.ids import digest
-from rumorscope.warning.cues import has, has_words, may_assert
+from rumorscope.warning.cues import has, has_words, words_a_claim
 from rumorscope.warning.grouping import grouped
+from rumorscope.warning.growth import growth
 from rumorscope.warning.reading import TEXT_BYTES, opening
+from rumorscope.warning.stories import in_order
 
 PREFIX = "narrative-"
 # Only a narrative's first posts can word it, so that its wording soon stops changing.
 FIRST_HEADS = 24
-CANDIDATES = 3
+CANDIDATES = 2
+# The stance model has a say in the wording and the joining of so many leading narratives.
+CHECKED = 60
+# A leading narrative is read against so many like it, and joins one that it takes a side on this surely.
+RIVALS, ALIKE, SURE = 2, 0.35, 0.5
 SUPPORT, DENY, QUERY = map(STANCES.index, ("support", "deny", "query"))
 
 
@@ -23,22 +31,35 @@ def is_unconfirmed() -> pl.Expr:
     return pl.col("id").str.starts_with(PREFIX) & (pl.col("verdict") == "unverified")
 
 
-def with_narratives(posts: pl.DataFrame) -> pl.DataFrame:
+def alike(texts: list[str]) -> np.ndarray:
+    """For each text, the place of the one that its narrative is named after."""
+    return grouped(texts, StaticEncoder().encode(texts))
+
+
+def narratives(posts: pl.DataFrame, model: StanceModel, now: datetime | None, top: int) -> pl.DataFrame:
+    """The posts with their `story`. The `top` leading narratives, at least, have a source."""
+    posts = _grouped(posts)
+    leading = growth(posts, now)["story"]
+    is_worded, checked = pl.col("story").is_in(leading.head(top + CHECKED).implode()), leading.head(CHECKED)
+    worded = _with_wordings(in_order(posts.filter(is_worded)), model, checked)
+    return pl.concat([_with_retellings_joined(worded, model, checked), posts.filter(~is_worded)], how="diagonal")
+
+
+def _grouped(posts: pl.DataFrame) -> pl.DataFrame:
     """Adds `story` to posts that name the `head` of their conversation. Those whose head has no words are in none."""
     seen = posts.group_by(id="head").agg(seen=pl.col("time").filter("in_export").min())
     heads = posts.join(seen, "id").filter(has_words()).sort("seen", "id", nulls_last=True)
     distinct = heads.unique("words", keep="first", maintain_order=True)
-    texts = distinct["words"].to_list()
-    names = PREFIX + digest(distinct.select("id")).str.head(12).gather(grouped(texts, StaticEncoder().encode(texts)))
+    names = PREFIX + digest(distinct.select("id")).str.head(12).gather(alike(distinct["words"].to_list()))
     stories = heads.join(distinct.select("words", story=names), "words").select("story", head="id")
     return posts.join(stories, "head")
 
 
-def with_wordings(posts: pl.DataFrame, model: StanceModel, checked: pl.Series) -> pl.DataFrame:
-    """Marks each narrative's source, and whether that `asserts` it. The model has a say in the `checked` narratives."""
+def _with_wordings(posts: pl.DataFrame, model: StanceModel, checked: pl.Series) -> pl.DataFrame:
+    """Marks each narrative's source, and whether that `asserts` it."""
     heads = posts.filter(pl.col("id") == pl.col("head")).unique(["story", "words"], keep="first", maintain_order=True)
     heads = heads.filter(pl.int_range(pl.len()).over("story") < FIRST_HEADS)
-    heads = heads.with_columns(asserts=may_assert(), centrality=_centralities(heads))
+    heads = heads.with_columns(asserts=words_a_claim(), centrality=_centralities(heads))
     # A rumour comes before its denials, so of the typical posts the earliest go first.
     is_odd = pl.col("centrality") < pl.median("centrality").over("story") - 1e-4
     ranked = heads.sort(
@@ -49,6 +70,38 @@ def with_wordings(posts: pl.DataFrame, model: StanceModel, checked: pl.Series) -
     chosen = pl.concat(table.select("story", "id", "asserts") for table in (_best_supported(candidates, model), ranked))
     chosen = chosen.unique("story", keep="first").rename({"id": "source"})
     return posts.join(chosen, "story", maintain_order="left").with_columns(is_source=pl.col("id") == pl.col("source"))
+
+
+def _with_retellings_joined(posts: pl.DataFrame, model: StanceModel, checked: pl.Series) -> pl.DataFrame:
+    """A `checked` narrative that retells or denies an earlier one, in words too unlike for the grouping, joins it."""
+    told = posts.with_columns(began=pl.min("time").over("story")).filter(
+        "is_source", pl.col("story").is_in(checked.implode())
+    )
+    told = told.sort(~pl.col("asserts"), "began", "story", nulls_last=True)
+    words, stories = [opening(text, TEXT_BYTES) for text in told["words"]], told["story"].to_list()
+    vectors = StaticEncoder().encode(words)
+    likeness = np.tril(vectors @ vectors.T, -1) * told["asserts"].to_numpy()
+    pairs = [
+        (later, earlier)
+        for later, row in enumerate(likeness)
+        for earlier in np.argsort(-row, kind="stable")[:RIVALS]
+        if row[earlier] >= ALIKE
+    ]
+    reading = model.read([(words[earlier], words[later], "post") for later, earlier in pairs], "Joining narratives")
+    joined: dict[str, str] = {}
+    for (later, earlier), stances in zip(pairs, reading.stances, strict=True):
+        if stances[SUPPORT] + stances[DENY] >= SURE:
+            joined.setdefault(stories[later], joined.get(stories[earlier], stories[earlier]))
+    # One that would be a denial, were it about the same thing, is kept apart but words no claim.
+    denying = [
+        stories[later] for (later, _), stances in zip(pairs, reading.related, strict=True) if stances[DENY] >= SURE
+    ]
+    story = pl.col("story")
+    return posts.with_columns(
+        story.replace(joined),
+        is_source=pl.col("is_source") & ~story.is_in(list(joined)),
+        asserts=pl.col("asserts") & ~story.is_in(denying),
+    )
 
 
 def _centralities(heads: pl.DataFrame) -> np.ndarray:
