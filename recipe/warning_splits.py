@@ -1,4 +1,4 @@
-"""Which stories are for development and which for testing. Fixed before any design was tried."""
+"""Which stories are for development and which for testing."""
 
 from pathlib import Path
 

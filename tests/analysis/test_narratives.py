@@ -6,10 +6,14 @@ import polars as pl
 import pytest
 
 import rumorscope
-from rumorscope.analysis.pipeline import analysis_of
+from rumorscope.analysis.pipeline import MATCHES, analysis_of
+from rumorscope.analysis.warning import with_members
+from rumorscope.debunking.forest import forest
+from rumorscope.matching.matcher import Matcher
 from rumorscope.models.stance import stance_model
 from rumorscope.report.folder import ResultFolder
 from rumorscope.schema import LABELS
+from rumorscope.sources.claims import claims_from_texts
 from rumorscope.sources.posts import read_posts
 
 TEXTS = [
@@ -91,3 +95,10 @@ def test_a_denial_in_other_words_is_no_claim_of_its_own():
     ]
     result = without_catalogue(pl.DataFrame({"id": ["1", "2", "3"], "text": texts}))
     assert result.claims["claim"].to_list() == texts[:1]
+
+
+def test_a_narratives_posts_count_for_its_claim_only_if_they_are_about_it():
+    matcher = Matcher(claims_from_texts([TEXTS[2][2]]).with_columns(id=pl.lit("n")), stance_model())
+    members = pl.DataFrame({"narrative_id": "n", "post_id": ["again", "denies", "thanks", "tax"]})
+    matches = with_members(pl.DataFrame(schema=MATCHES), members, forest(read_posts(POSTS).table), matcher)
+    assert dict(matches.select("post_id", "stance").rows()) == {"again": "support", "denies": "deny"}

@@ -8,7 +8,7 @@ from rumorscope.analysis import caveats
 from rumorscope.analysis.overrides import Overrides, settle
 from rumorscope.analysis.results import Analysis, Effectiveness
 from rumorscope.analysis.verification import authority_tables
-from rumorscope.analysis.warning import REPORTED, as_claims, conversations, with_context
+from rumorscope.analysis.warning import REPORTED, as_claims, conversations, with_context, with_members
 from rumorscope.authorities.speakers import Speakers
 from rumorscope.debunking import reach, timing
 from rumorscope.debunking.forest import Forest, forest
@@ -23,7 +23,7 @@ from rumorscope.schema import NO_METHOD, REPLY_STANCES
 from rumorscope.sources.posts import Posts
 from rumorscope.warning.model import warning_model
 from rumorscope.warning.narratives import is_unconfirmed
-from rumorscope.warning.ranking import Watch
+from rumorscope.warning.ranking import Warnings, Watch
 
 STANCE_COLUMNS = [
     *("post_id", "claim_id", "claim", "role", "stance", "method", "counted_under", "counted_method", "context"),
@@ -62,7 +62,7 @@ def analysis_of(
     matcher = Matcher(distinct, model) if len(claims) else None
     if speakers:
         as_read = replace(trees, texts=trees.texts | dict(speakers.introduced.select("id", "text").iter_rows()))
-    heads, matches = _match(as_read, matcher, overrides) if matcher else ({}, pl.DataFrame(schema=MATCHES))
+    heads, matches = _match(as_read, matcher, overrides, found) if matcher else ({}, pl.DataFrame(schema=MATCHES))
     found = found or watch.narratives(
         conversations(everything, trees, {*heads, *overrides.standing(matches)["post_id"]})
     )
@@ -110,7 +110,9 @@ def analysis_of(
     )
 
 
-def _match(trees: Forest, matcher: Matcher, overrides: Overrides) -> tuple[dict[str, list[str]], pl.DataFrame]:
+def _match(
+    trees: Forest, matcher: Matcher, overrides: Overrides, narratives: Warnings | None
+) -> tuple[dict[str, list[str]], pl.DataFrame]:
     """First the posts that open a tree, then those that inherit no claim from them and may state one themselves."""
 
     def match(ids: list[str]) -> pl.DataFrame:
@@ -120,6 +122,8 @@ def _match(trees: Forest, matcher: Matcher, overrides: Overrides) -> tuple[dict[
         )
 
     matches, roots = match(trees.roots), set(trees.roots)
+    if narratives:
+        matches = with_members(matches, narratives.members, trees, matcher)
     without = trees.heads(overrides.applied_to(matches), overrides.insisted)[1]
     matches = pl.concat([matches, match([post for post in without if post not in roots])])
     return trees.heads(overrides.applied_to(matches), overrides.insisted)[0], matches

@@ -8,8 +8,8 @@ import polars as pl
 
 from rumorscope.debunking.forest import Forest, forest
 from rumorscope.errors import RumorscopeError, log
-from rumorscope.matching.matcher import Matcher
-from rumorscope.schema import CLAIMS
+from rumorscope.matching.matcher import LISTED, SURE, Matcher
+from rumorscope.schema import CLAIMS, REPLY_STANCES
 from rumorscope.sources.grids import ROW
 from rumorscope.sources.notes import Notes
 from rumorscope.sources.posts import Posts
@@ -81,3 +81,27 @@ def as_claims(narratives: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(
         [pl.DataFrame(schema=CLAIMS), worded.select("id", "claim", verdict=pl.lit("unverified"))], how="diagonal"
     )
+
+
+def with_members(matches: pl.DataFrame, members: pl.DataFrame, trees: Forest, matcher: Matcher) -> pl.DataFrame:
+    """A claim in one post's words is hard to retrieve, so its narrative's other posts go to the stance model too."""
+    pairs = (
+        members.select("post_id", claim_id="narrative_id")
+        .filter(pl.col("post_id").is_in(trees.roots))
+        .join(matcher.catalogue.table, "claim_id", maintain_order="left")
+        .join(matches.filter(~pl.col("review")), "post_id", how="anti", maintain_order="left")
+        .with_columns(text=pl.col("post_id").map_elements(trees.texts.get, pl.String))
+    )
+    stances = matcher.stances(pairs)[:, : len(REPLY_STANCES)]
+    score = pl.Series(stances.sum(axis=1)).round(6)
+    read = pairs.with_columns(
+        score=score,
+        stance=pl.Series(REPLY_STANCES).gather(stances.argmax(axis=1)),
+        review=score < SURE,
+        why=pl.lit("in the narrative that the claim was worded from"),
+    )
+    both = pl.concat([matches, read.filter(score >= LISTED).drop("claim", "text")], how="diagonal")
+    both = both.sort("score", descending=True, maintain_order=True).unique(
+        ["post_id", "claim_id"], keep="first", maintain_order=True
+    )
+    return both.with_columns(rank=pl.int_range(1, pl.len() + 1).over("post_id"))

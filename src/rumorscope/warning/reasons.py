@@ -30,6 +30,8 @@ def _crowd(story: dict) -> Iterator[str]:
         yield "no replies to go by"
     elif read == 1:
         yield f"the one {one}{' read' * (total > 1)} {'doubts' if doubting else 'does not doubt'} it"
+    elif read and not doubting:
+        yield f"none of the {read} {many}{' read' * (total > read)} doubts it"
     elif read:
         among = f"{doubting} of {read}" if read == total else f"{doubting} of {read} read, out of {total:,}"
         yield f"{doubting / read:.0%} of {many} doubt it ({among})"
