@@ -24,9 +24,10 @@ def is_question() -> pl.Expr:
     return pl.col("words").str.contains("[?？؟]")
 
 
-def has_words() -> pl.Expr:
-    """Whether a post holds more than links and names."""
-    return pl.col("words").str.replace_all("URL|@user", "").str.contains(r"\w")
+def has_words(at_least: int = 1) -> pl.Expr:
+    """Besides links and names. In scripts without spaces, each character counts."""
+    own = pl.col("words").str.replace_all("URL|@user", "")
+    return own.str.count_matches(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\w--\p{Han}]+") >= at_least
 
 
 def may_assert() -> pl.Expr:
@@ -35,5 +36,5 @@ def may_assert() -> pl.Expr:
 
 
 def words_a_claim() -> pl.Expr:
-    """Stricter, since a claim that is worded from a denial turns every stance over."""
-    return may_assert() & ~has("refuting")
+    """Stricter, since a claim worded from a denial turns every stance over, and "So sad!" claims nothing."""
+    return may_assert() & has_words(3) & ~has("refuting")

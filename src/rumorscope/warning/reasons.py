@@ -47,7 +47,7 @@ def _likenesses(story: dict) -> Iterator[str]:
         if abs(added) >= TELLING:
             yield raising if added > 0 else lowering
     if story.get("credit_score") is not None:
-        yield f"its posts read {story['credit_score']:.0%} like those of rumours (CreditScore)"
+        yield f"its posts' CreditScore is {story['credit_score']:.2f}, where higher is more like a rumour's"
 
 
 def _growth(story: dict) -> Iterator[str]:
