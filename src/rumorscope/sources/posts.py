@@ -46,10 +46,15 @@ def read_posts(
     if not sources:
         raise RumorscopeError("No posts were given. Name a file or a folder, or - for standard input.")
     notes = Notes()
-    reading = _Reading(columns or {}, Clock(timezone, date_order), notes)
+    reading = Reading(columns or {}, Clock(timezone, date_order), notes)
     for source in sources:
         read_parts(source, reading.known, notes, reading.add)
-    posts = identified(quotations.separated(reading.drafts()), notes)
+    return posts_from(reading.drafts(), notes)
+
+
+def posts_from(drafts: pl.DataFrame, notes: Notes) -> Posts:
+    """The drafts of any files, made distinct and joined into threads."""
+    posts = identified(quotations.separated(drafts), notes)
     posts = quotations.with_originals(threaded(quotations.with_reposts_checked(posts, notes), notes))
     table, embedded = (posts.filter(pl.col("embedded") == side).select(POSTS.names()) for side in (False, True))
     wordless = table["id"].filter(table["text"] == "")
@@ -61,7 +66,7 @@ def read_posts(
     return Posts(table, embedded, notes.sentences())
 
 
-class _Reading:
+class Reading:
     """The drafts of all files so far."""
 
     def __init__(self, columns: Mapping[str, str], clock: Clock, notes: Notes) -> None:

@@ -4,22 +4,19 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from rumorscope.schema import POSTS
-from rumorscope.sources import Source, quotations
+from rumorscope.sources import Source
 from rumorscope.sources.cells import as_text
-from rumorscope.sources.identity import identified
 from rumorscope.sources.inputs import File
 from rumorscope.sources.notes import Notes
-from rumorscope.sources.posts import Posts, _Reading
+from rumorscope.sources.posts import Posts, Reading, posts_from
 from rumorscope.sources.table import Table, read_parts
-from rumorscope.sources.threads import threaded
 from rumorscope.sources.times import Clock
 from rumorscope.workspace.database import Connection, packed, unpacked
 
@@ -39,7 +36,7 @@ def read_exports(
     """`results` are files that an earlier run wrote, which are passed over in a folder of exports."""
     notes = Notes()
     contents: dict[str, Any] = defaultdict(hashlib.sha256)
-    reading = _Reading(columns, clock, notes)
+    reading = Reading(columns, clock, notes)
     results = results - {Path(source).resolve() for source in sources if isinstance(source, str | Path)}
 
     def add(part: File | Table) -> None:
@@ -85,19 +82,9 @@ def store(db: Connection, exports: Sequence[Export], new: Sequence[Export]) -> N
 
 def assembled(exports: Sequence[Export]) -> Posts:
     """What `read_posts` gives for all these files at once."""
-    notes = Notes()
     drafts = pl.concat([export.drafts.with_columns(file=pl.lit(export.digest)) for export in exports], rechunk=True)
-    posts = identified(quotations.separated(drafts), notes)
-    posts = quotations.with_originals(threaded(quotations.with_reposts_checked(posts, notes), notes))
-    table, embedded = (posts.filter(pl.col("embedded") == side).select(POSTS.names()) for side in (False, True))
-    wordless = table["id"].filter(table["text"] == "")
-    notes.add("{n} [post has|posts have] no words of [its|their] own.", wordless.bottom_k(3).sort(), len(wordless))
-    notes.add(
-        "{n} more [post is|posts are] only embedded in others. [It gives|They give] context and [is|are] not counted.",
-        embedded["id"].sort(),
-    )
-    of_files = dict.fromkeys(note for export in exports for note in export.notes)
-    return Posts(table, embedded, (*of_files, *notes.sentences()))
+    posts, of_files = posts_from(drafts, Notes()), dict.fromkeys(note for export in exports for note in export.notes)
+    return replace(posts, notes=(*of_files, *posts.notes))
 
 
 def _plain(frame: pl.DataFrame) -> pl.DataFrame:
