@@ -5,6 +5,9 @@ import pytest
 
 import rumorscope
 from rumorscope import RumorscopeError
+from rumorscope.analysis.overrides import settle
+from rumorscope.matching import matcher
+from rumorscope.schema import LABELS
 
 CLAIMS = pl.DataFrame(
     {
@@ -151,3 +154,20 @@ def test_the_report_says_what_the_export_cannot_show():
     )
     notes = " ".join(rumorscope.analyze(table, claims=CLAIMS).notes)
     assert all(words in notes for words in ("1 of the 50 replies", "too short", "not measured on: 1 of 2"))
+
+
+def test_confirming_a_posts_other_claim_leaves_its_best_claim_first():
+    matches = pl.DataFrame({"post_id": "1", "claim_id": list("abc"), "rank": [1, 2, 3], "review": [False, False, True]})
+
+    def claims_after(claim):
+        labels = pl.DataFrame([{"post_id": "1", "claim_id": claim}], LABELS)
+        return settle(labels, pl.Series(list("abcd"))).applied_to(matches)["1"]
+
+    assert [claims_after(claim) for claim in "bcd"] == [["a", "b"], ["a", "b", "c"], ["d"]]
+
+
+def test_a_rejected_borderline_match_no_longer_waits_for_review(monkeypatch):
+    monkeypatch.setattr(matcher, "SURE", 1.0)
+    table, labels = posts(("1", None, RUMOUR), ("2", None, RUMOUR + " Wow.")), {"post_id": "1", "stance": "unrelated"}
+    found = rumorscope.analyze(table, claims=CLAIMS, labels=pl.DataFrame(labels)).matches
+    assert dict(found.select("post_id", "review").rows()) == {"1": False, "2": True}

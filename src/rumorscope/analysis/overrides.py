@@ -37,14 +37,15 @@ class Overrides:
         return matches.join(rejected.filter(pl.col("claim_id").is_null()), "post_id", how="anti", maintain_order="left")
 
     def applied_to(self, matches: pl.DataFrame) -> dict[str, list[str]]:
-        """Each post's claims, best first. A label that names another claim than the model did replaces the model's."""
+        """Each post's claims, best first. A label confirms a claim that the model listed; any other replaces them."""
+        insisted = self.insisted
         matched: dict[str, list[str]] = {}
-        for post, claim in self.standing(matches).filter(~pl.col("review")).sort("rank").select(KEY).iter_rows():
-            matched.setdefault(post, []).append(claim)
-        for post, claims in self.insisted.items():
-            found = matched.get(post, [])
-            matched[post] = claims + [claim for claim in found if claim not in claims and set(claims) <= set(found)]
-        return matched
+        for post, claim, review in self.standing(matches).sort("rank").select(*KEY, "review").iter_rows():
+            if not review or claim in insisted.get(post, ()):
+                matched.setdefault(post, []).append(claim)
+        return matched | {
+            post: claims for post, claims in insisted.items() if not set(claims) <= set(matched.get(post, ()))
+        }
 
 
 def settle(labels: pl.DataFrame, claim_ids: pl.Series) -> Overrides:

@@ -93,7 +93,7 @@ def analysis_of(
         ),
         posts=posts.table,
         claims=_with_counts(claims, counted),
-        matches=_with_outcome(matches, trees, read),
+        matches=_with_outcome(matches, overrides, trees, read),
         stances=read.filter(pl.col("in_export") | pl.col("is_unit"))
         .select(*STANCE_COLUMNS, "in_export")
         .sort("claim_id", "time", "post_id"),
@@ -210,10 +210,13 @@ def _with_counts(claims: pl.DataFrame, counted: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _with_outcome(matches: pl.DataFrame, trees: Forest, read: pl.DataFrame) -> pl.DataFrame:
+def _with_outcome(matches: pl.DataFrame, overrides: Overrides, trees: Forest, read: pl.DataFrame) -> pl.DataFrame:
     counted = read.select("post_id", "claim_id", counted=True)
+    waiting = overrides.standing(matches).select("post_id", "claim_id", "review")
     return (
-        matches.with_columns(text=pl.Series([trees.texts[post] for post in matches["post_id"]], dtype=pl.String))
+        matches.with_columns(review=False)
+        .update(waiting, on=["post_id", "claim_id"])
+        .with_columns(text=pl.Series([trees.texts[post] for post in matches["post_id"]], dtype=pl.String))
         .join(counted, ["post_id", "claim_id"], how="left")
         .select(pl.exclude("counted", "text"), pl.col("counted").fill_null(False), "text")
         .sort("claim_id", "score", "post_id", descending=[False, True, False])
