@@ -7,7 +7,6 @@ For `fast`, also writes benchmarks/confusions.json, from which benchmarks/interv
 """
 
 import argparse
-import csv
 import json
 import sys
 import time
@@ -36,15 +35,12 @@ def test_sets(data: Path) -> dict[str, pl.DataFrame]:
     weibo, tweets = (
         pl.read_ndjson(data / f"labels/{name}.test.jsonl", infer_schema_length=None) for name in ("weibo", "tweets")
     )
-    with (data / "austr/ECIR2023/data/AuSTR_ECIR2023.tsv").open(encoding="utf-8", newline="") as file:
-        austr = pl.DataFrame(csv.DictReader(file, delimiter="\t"))
-    austr = austr.select(claim="rumor_text", text="evidence_text", stance="stance")
     return {
         "Weibo replies to rumours": weibo.filter(context="reply_to_rumor"),
         "Weibo replies to debunks": weibo.filter(context="reply_to_debunk"),
         "tweets": tweets,
         "RumourEval 2019": corpora.rumoureval(data, "test").filter(pl.col("claim") != ""),
-        "AuSTR": austr,
+        "AuSTR": corpora.austr(data),
         "ANS": corpora.ans(data, "test"),
     }
 

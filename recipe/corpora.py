@@ -1,5 +1,6 @@
 """The public corpora as labelled pairs. Each function takes the folder that holds them in their upstream layout."""
 
+import csv
 import html
 import json
 from collections.abc import Iterator
@@ -56,6 +57,14 @@ def arabicfc(data: Path) -> pl.DataFrame:
     return _pairs(
         table, "claim", "text", pl.col("label"), {"agree": "support", "disagree": "deny", "unrelated": "unrelated"}
     )
+
+
+def austr(data: Path) -> pl.DataFrame:
+    """For measuring only."""
+    with (data / "austr/ECIR2023/data/AuSTR_ECIR2023.tsv").open(encoding="utf-8", newline="") as file:
+        return pl.DataFrame(csv.DictReader(file, delimiter="\t")).select(
+            claim="rumor_text", text="evidence_text", stance="stance"
+        )
 
 
 def arabicfc_item(data: Path, name: str) -> dict:

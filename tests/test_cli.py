@@ -33,7 +33,7 @@ def run(tmp_path):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_a_function_help_and_docs(name):
     manual = "".join(page.read_text("utf-8") for page in Path(__file__).parents[1].glob("docs/*.md"))
-    assert getattr(rumorscope, name).__doc__
+    assert getattr(rumorscope, name.replace("-", "_")).__doc__
     assert f"`{name}" in manual
     for parameter in COMMANDS[name].params:
         assert parameter.help
@@ -63,7 +63,8 @@ def test_analyze_says_where_the_report_is(run, tmp_path):
     ("arguments", "message"),
     [
         ("analyze absent.csv --claim x -o out", "absent.csv does not exist"),
-        ("analyze posts.csv -o out", "--claims FILE or --claim TEXT"),
+        ("match posts.csv", "--claims FILE or --claim TEXT"),
+        ("serve absent", "holds no workspace"),
         ("analyze posts.csv --claim x -o pairs.csv", "not a folder"),
         ("stance posts.csv", 'no "claim" column'),
         ("read posts.csv -o posts.csv", "is an input"),

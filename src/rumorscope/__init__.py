@@ -5,11 +5,14 @@ from rumorscope.api.articles import credibility, sensitivity
 from rumorscope.api.evaluation import checklist, evaluate, kappa
 from rumorscope.api.matching import match, verify
 from rumorscope.api.reading import read
+from rumorscope.api.review import adapt, serve
 from rumorscope.api.stance import stance, train
+from rumorscope.api.warning import train_warning, warn
 from rumorscope.errors import RumorscopeError
 
 __all__ = [
     "RumorscopeError",
+    "adapt",
     "analyze",
     "checklist",
     "credibility",
@@ -20,7 +23,10 @@ __all__ = [
     "match",
     "read",
     "sensitivity",
+    "serve",
     "stance",
     "train",
+    "train_warning",
     "verify",
+    "warn",
 ]

@@ -95,3 +95,23 @@ def test_languages_are_told_apart():
         "lol": None,
     }
     assert languages(list(texts)).to_list() == list(texts.values())
+
+
+def test_accurate_tells_a_claim_from_its_twin_and_reads_a_pair_alike_in_any_batch():
+    claim, texts = (
+        "The Oster bridge collapsed last night.",
+        ["昨晚奥斯特大桥塌了", "The Oster bridge did not collapse."],
+    )
+    pairs = pl.DataFrame({"claim": claim, "text": [*texts, "The Linden tunnel collapsed last night."]})
+    result = rumorscope.stance(pairs, model="accurate")
+    assert result["stance"].to_list() == ["support", "deny", "unrelated"]
+    twice = pl.concat([pairs, pairs.with_columns(pl.col("text").str.replace("Linden", "Marble"))])
+    assert rumorscope.stance(twice, model="accurate").head(3).equals(result)
+
+
+def test_the_cascade_asks_both_of_a_post_and_leaves_a_plain_acceptance_to_fast():
+    pairs = [(CLAIM, "Is this really true?", "post"), (CLAIM, "Thanks for clearing that up.", "reply_to_debunk")]
+    fast, accurate, both = (stance_model(name).read(pairs).stances for name in ("fast", "accurate", "cascade"))
+    mean = (fast[0] * accurate[0]) ** 0.5
+    assert both[0] == pytest.approx(mean / mean.sum())
+    assert both[1].tolist() == fast[1].tolist()

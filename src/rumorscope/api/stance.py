@@ -55,7 +55,7 @@ def train(
     return train_model(
         read_labelled_pairs(*labelled, unlabelled=teacher is not None),
         Path(output),
-        [Settings(*each, seed) for each in product(*map(_several, (epochs, learning_rate, batch_size)))],
+        [Settings(*each) for each in product(*map(_several, (epochs, learning_rate, batch_size, seed)))],
         start=start,
         bases=[str(name) for name in _several(base)],
         posts=[] if adapt_to is None else inputs.posts([adapt_to], None, None, None).table["text"].to_list(),

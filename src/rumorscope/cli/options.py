@@ -12,7 +12,7 @@ Claims = Annotated[Path | None, Option(help="A catalogue of claims: a table, a l
 Claim = Annotated[list[str] | None, Option(help="A claim in one sentence, instead of a catalogue. May be repeated.")]
 Authorities = Annotated[Path | None, Option(help="The accounts whose word counts: a table with an author column.")]
 Rated = Annotated[Path | None, Option(help="Fit on your own articles instead: a table with text and rating columns.")]
-Model = Annotated[str, Option(help="The stance model: fast, accurate, or a folder that `train` wrote.")]
+Model = Annotated[str, Option(help="The stance model: fast, accurate, cascade, or a folder that `train` wrote.")]
 Title = Annotated[str | None, Option(help="The report's title.")]
 Folder = Annotated[Path, Option("--output", "-o", help="The folder for the report and its tables.")]
 Table = Annotated[

@@ -36,7 +36,10 @@ def train(
     batch_size: Annotated[list[int] | None, Option(help="Pairs a step; 32 by default.")] = None,
     seed: Annotated[int, Option(help="Sets the development split and the order of examples.")] = 0,
 ) -> None:
-    """Train a stance and method model on labelled pairs. Repeat a base or a setting to compare several."""
+    """Train a stance and method model on labelled pairs. Repeat a base or a setting to compare several.
+
+    To fit a warning model on labelled events, see train-warning.
+    """
     grid = {"base": base, "epochs": epochs, "learning_rate": learning_rate, "batch_size": batch_size}
     given: dict = {name: values for name, values in grid.items() if values}
     rumorscope.train(*labelled, output=output, start=start, adapt_to=adapt_to, teacher=teacher, seed=seed, **given)

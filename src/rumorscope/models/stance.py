@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +66,10 @@ class StanceModel:
         rows = np.array([self._seen[pair] for pair in pairs], float).reshape(-1, len(STANCES) + len(DETAILED_METHODS))
         return Reading(rows[:, : len(STANCES)], rows[:, len(STANCES) :])
 
+    @cached_property
+    def for_verdicts(self) -> "StanceModel":
+        return stance_model(self.card.verdicts_by) if self.card.verdicts_by else self
+
     def cut_claims(self, claims: Sequence[str]) -> int:
         """How many of these claims are longer than the model reads."""
         return sum(len(claim) > CLAIM_TOKENS for claim in split(self._base, list(set(claims))))
@@ -102,4 +107,7 @@ def _telling_window(rows: np.ndarray) -> np.ndarray:
 
 
 def stance_model(model: str | Path = "fast") -> StanceModel:
-    return StanceModel(*files.load(files.locate(model)))
+    from rumorscope.models.cascade import Cascade
+
+    card, weights = files.load(files.locate(model))
+    return StanceModel(card, weights) if weights else Cascade(card)

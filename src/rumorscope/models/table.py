@@ -20,7 +20,7 @@ def with_stances(pairs: pl.DataFrame, model: Reader) -> pl.DataFrame:
         }
     )
     only_accepts = (pairs["context"] == "reply_to_debunk") & (found["method"] == "denial")
-    method = pl.when((found["stance"] == "deny") & ~only_accepts & pl.Series(reading.methods.any(axis=1))).then(
+    method = pl.when((found["stance"] == "deny") & ~only_accepts & (pl.Series(reading.methods.sum(axis=1)) > 0)).then(
         "method"
     )
     found = found.with_columns(method=method_of(method), method_parts=pl.when(method.is_in(COMBINATIONS)).then(method))

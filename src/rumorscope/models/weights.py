@@ -14,7 +14,7 @@ from rumorscope.files import replacing
 from rumorscope.models.base import PINNED
 
 FORMAT = 1
-SHIPPED = {name: Path(__file__).parent / name for name in ("fast", "accurate")}
+SHIPPED = {name: Path(__file__).parent / "shipped" / name for name in ("fast", "accurate", "cascade")}
 OWN_BASE = "base"
 """The subfolder that holds a base model other than the pinned ones."""
 EXPORTED = "graph"
@@ -34,6 +34,8 @@ class Card:
     calibration: dict[str, dict] = field(default_factory=dict)
     confusion: dict[str, list[list[int]]] = field(default_factory=dict)
     macro_f1: float | None = None
+    verdicts_by: str | None = None
+    """The shipped model that reads the authorities' posts in this one's place."""
     format: int = FORMAT
 
 
@@ -60,18 +62,19 @@ def locate(model: str | Path) -> Path:
     """The folder of a shipped model's name, or of a path."""
     folder = SHIPPED[model] if isinstance(model, str) and model in SHIPPED else Path(model)
     if not (folder / "model.json").is_file():
-        raise RumorscopeError(f"There is no model at {model}. Give `fast`, `accurate`, or a folder that `train` wrote.")
+        raise RumorscopeError(f"There is no model at {model}. Give fast, accurate, cascade, or a folder from `train`.")
     return folder
 
 
 def load(folder: Path) -> tuple[Card, Weights]:
+    """`cascade` has no weights of its own."""
     try:
         card = json.loads((folder / "model.json").read_bytes())
         if card["format"] > FORMAT:
             raise RumorscopeError(f"The model in {folder} comes from a newer rumorscope. Upgrade to use it.")
         if card["base"] == OWN_BASE:
             card["base"] = str(folder.resolve() / OWN_BASE)
-        return Card(**card), load_file(folder / "weights.safetensors")
+        return Card(**card), {} if folder == SHIPPED["cascade"] else load_file(folder / "weights.safetensors")
     except (ValueError, KeyError, TypeError, SafetensorError) as error:
         raise RumorscopeError(f"The model in {folder} is damaged ({error}). Copy or train it again.") from error
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -47,9 +48,7 @@ def prepared(name: str, folder: Path, posts: Sequence[str], seed: int) -> str:
     return str(folder)
 
 
-def _adapt(
-    model: torch.nn.Module, tokenizer: PreTrainedTokenizerBase, posts: Sequence[str], checkpoint: Path, seed: int
-) -> None:
+def _adapt(model: Any, tokenizer: PreTrainedTokenizerBase, posts: Sequence[str], checkpoint: Path, seed: int) -> None:
     """One pass of masked-language training (Devlin et al. 2019). The word vectors stay, as in all training here."""
     texts = sorted({for_model(post) for post in posts} - {""})
     if not texts:

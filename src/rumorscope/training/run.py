@@ -44,6 +44,8 @@ def train_model(
         raise RumorscopeError(f"Training would replace {files.OWN_BASE} and {GRID} in {folder}. Choose another folder.")
     work, seed = folder.resolve() / UNFINISHED, grid[0].seed
     card, first = files.load(files.locate(start)) if start else (None, {})
+    if start and not first:
+        raise RumorscopeError(f"{start} is two models, and cannot be trained on. Start from fast or accurate.")
     train, dev = _split(labelled, seed)
     log.info("Training on %d pairs, with %d for development.", len(train), len(dev))
     teaching, data = stance_model(teacher) if teacher else None, _digest(train.rows(), dev.rows(), start, teacher)
