@@ -46,7 +46,9 @@ def ranking(data: Path, methods: list[str], *, dev: bool) -> None:
     for language in ("en", "ar"):
         posts, claims, gold = checkthat(data, language, dev=dev)
         for method in methods:
-            measures = rumorscope.evaluate(rumorscope.match(posts, claims=claims, top=5, method=method), gold=gold).measures
+            measures = rumorscope.evaluate(
+                rumorscope.match(posts, claims=claims, top=5, method=method), gold=gold
+            ).measures
             shown = measures.filter(pl.col("measure").is_in(["H@1", "H@5", "MAP@5"])).rows()
             print(
                 language,

@@ -1,10 +1,11 @@
 """Speed, on an otherwise idle machine. `match` needs sentence-transformers, which it runs beside.
 
-python benchmarks/speed.py DATA match|effectiveness|analyze
+python benchmarks/speed.py DATA match|catalogue|effectiveness
 """
 
 import html
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -18,12 +19,14 @@ from matching import checkthat
 
 from rumorscope.matching.matcher import SURE, Matcher
 from rumorscope.models.base import MINILM
+from rumorscope.models.memory import remembering
 from rumorscope.models.stance import stance_model
 from rumorscope.schema import METHODS, NO_METHOD, REPLY_STANCES
 from rumorscope.sources.claims import read_claims
 
 STREAM = 4000
 STUDY_REPLIES = 100_000
+LARGEST_CATALOGUE = 250_000
 
 
 def timed(name: str, count: int, work):
@@ -84,36 +87,34 @@ def effectiveness(_: Path, scratch: Path) -> None:
         command("effectiveness", size, "effectiveness", scratch / "replies.csv")
 
 
-def analyze(data: Path, scratch: Path) -> None:
-    """CED's rumours that have a worded claim, with their commented reposts as replies."""
-    labels = pl.read_csv(Path(__file__).parents[1] / "recipe/labels/ced.csv").filter(pl.col("context") != "post")
-    rows, claims = [], set()
-    for thread, claim in labels.unique("thread", keep="first", maintain_order=True).select("thread", "claim").rows():
-        source, reposts = (
-            json.loads(next(data.glob(f"ced/CED_Dataset/{folder}/{thread}.json")).read_bytes())
-            for folder in ("original-microblog", "*-repost")
-        )
-        rows += [
-            (thread, None, source["text"]),
-            *((r["mid"], r["parent"] or thread, r["text"]) for r in reposts if r["text"]),
-        ]
-        claims.add(claim)
-        if len(rows) >= STUDY_REPLIES:
-            break
-    pl.DataFrame(rows, ["id", "parent_id", "text"], orient="row").write_csv(scratch / "posts.csv")
-    pl.DataFrame({"claim": sorted(claims)}).write_csv(scratch / "claims.csv")
-    command(
-        f"analyze, {len(claims)} claims",
-        len(rows),
-        "analyze",
-        scratch / "posts.csv",
-        "--claims",
-        scratch / "claims.csv",
-    )
+class StandIns:
+    """Random sentence vectors for the claims, whose real ones would take an hour."""
+
+    def __init__(self, claims: list[str]) -> None:
+        self.claims, self.random = set(claims), np.random.default_rng(0)
+
+    def recall(self, _: str, inputs: list[str]) -> dict[str, np.ndarray]:
+        return {text: self.random.standard_normal(384, np.float32) for text in inputs if text in self.claims}
+
+    def keep(self, *_) -> None:
+        pass
+
+
+def catalogue(data: Path, scratch: Path) -> None:
+    """ma-twitter's tweets as claims, and CheckThat!'s tweets as posts. Times everything but encoding the claims."""
+    os.environ["RUMORSCOPE_CACHE"] = str(scratch)
+    files = sorted(data.glob("ma-twitter/Data/TwitterData/tweets/*.json"))
+    tweets = dict.fromkeys(text for path in files for _, text in json.loads(path.read_bytes()).values() if text)
+    claims = read_claims(pl.DataFrame({"claim": list(tweets)}).with_row_index("id")).head(LARGEST_CATALOGUE)
+    posts, matcher = checkthat(data, "en", dev=True)[0], Matcher(claims, stance_model())
+    with remembering(StandIns(claims["claim"].to_list())):
+        timed("indexing", len(claims), lambda: [matcher.match(posts.head(1), top) for top in (1, None)])
+    timed("match", len(posts), lambda: matcher.match(posts))
+    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        {"match": match, "effectiveness": effectiveness, "analyze": analyze}[sys.argv[2]](
+        {"match": match, "catalogue": catalogue, "effectiveness": effectiveness}[sys.argv[2]](
             Path(sys.argv[1]), Path(scratch)
         )

@@ -19,6 +19,7 @@ from scipy.special import expit
 from rumorscope.matching import odds
 from rumorscope.matching.catalogue import Catalogue
 from rumorscope.matching.matcher import IS_NEAR, SURE, Matcher
+from rumorscope.models.languages import languages
 from rumorscope.models.stance import stance_model
 from rumorscope.schema import CLAIMS
 
@@ -90,16 +91,21 @@ def candidates(catalogue: Catalogue, texts: list[str], method: str) -> pl.DataFr
     return pl.DataFrame(pairs | {name: values.ravel().astype(float) for name, values in found.signs.items()})
 
 
-def screening_floor(cases: list[tuple[Matcher, list[str]]]) -> float:
-    """The log odds, by words alone, that all but a few of the sure matches reach."""
-    reached = []
+def screening_floors(cases: list[tuple[Matcher, list[str]]]) -> dict[str, float]:
+    """What all but a few of the sure matches reach: by words, and across languages by gist."""
+    by_words, by_gist = [], []
     for matcher, texts in cases:
+        catalogue = matcher.catalogue
         matches = matcher.match(pl.DataFrame({"id": texts, "text": texts}), exhaustive=True)
-        sure = matches.filter(pl.col("score") >= SURE)["post_id"].unique().sort()
-        if sure := sure.filter(matcher.catalogue.shares_language(sure)).to_list():
-            signs = matcher.catalogue.candidates(sure, "words").signs
-            reached += odds.log_odds(signs, odds.fitted()["words"]).max(axis=1).tolist()
-    return round(float(np.quantile(reached, LOST_IN_SCREENING)), 2)
+        sure = matches.filter(pl.col("score") >= SURE, rank=1).join(catalogue.table, "claim_id")
+        if len(sure := sure.filter(catalogue.can_screen(sure["post_id"]))):
+            posts, foreign = sure["post_id"].to_list(), languages(sure["post_id"]) != languages(sure["claim"])
+            foreign = foreign.fill_null(False).to_numpy()
+            words = odds.log_odds(catalogue.candidates(posts, "words").signs, odds.fitted()["words"]).max(axis=1)
+            by_words += words[~foreign].tolist()
+            by_gist += catalogue.foreign_gist(posts)[foreign].tolist()
+    reached = {"floor": by_words, "foreign_floor": by_gist}
+    return {name: round(float(np.quantile(values, LOST_IN_SCREENING)), 2) for name, values in reached.items()}
 
 
 def main(data: Path) -> None:
@@ -123,7 +129,7 @@ def main(data: Path) -> None:
     confirmed = weights["confirmed"] = fit(near, signs)
     plausible = near.filter(odds.log_odds({sign: near[sign].to_numpy() for sign in signs}, confirmed) >= odds.PLAUSIBLE)
     confirmed["share"] = round(plausible.group_by("case", "text").agg(pl.any("same"))["same"].mean(), 4)
-    weights["words"]["floor"] = screening_floor(cases)
+    weights["words"] |= screening_floors(cases)
     Path(odds.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
 
 

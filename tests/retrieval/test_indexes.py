@@ -16,7 +16,9 @@ def test_bm25_agrees_with_bm25s():
     theirs = bm25s.BM25(k1=lexical.K1, b=lexical.B)
     theirs.index([terms(text) for text in DOCUMENTS], show_progress=False)
     expected = np.array([theirs.get_scores(list(set(terms(query)))) for query in QUERIES])
-    assert lexical.Bm25(DOCUMENTS).scores(QUERIES) == pytest.approx(expected, abs=1e-4)
+    ours, candidates = lexical.Bm25(DOCUMENTS), np.tile([7, 3], (len(QUERIES), 1))
+    assert ours.scores(QUERIES) == pytest.approx(expected, abs=1e-4)
+    assert ours.scores_among(QUERIES, candidates) == pytest.approx(expected[:, [7, 3]], abs=1e-4)
 
 
 def test_tfidf_agrees_with_scikit_learn():
@@ -35,3 +37,17 @@ def test_an_index_is_built_once_for_the_same_texts():
         return {"count": np.array(len(built))}
 
     assert [store.cached("test", texts, build)["count"] for texts in (TEXTS, TEXTS, TEXTS[1:])] == [1, 1, 2]
+
+
+def test_a_new_text_in_a_large_index_spoils_only_its_own_part():
+    texts, built = [f"claim {n}" for n in range(20_000)], []
+
+    def build(part):
+        built.extend(part)
+        return np.array([[int(text.split()[1])] for text in part])
+
+    store.cached_rows("test", texts, build)
+    built.clear()
+    rows = store.cached_rows("test", [*texts[:50], "claim -1", *texts[50:]], build)
+    assert rows[:, 0].tolist() == [*range(50), -1, *range(50, 20_000)]
+    assert "claim -1" in built and len(built) < 5000

@@ -4,6 +4,7 @@ import polars as pl
 
 from rumorscope.authorities.speakers import Speakers
 from rumorscope.authorities.verdicts import unanswered, verdicts, weighed
+from rumorscope.matching.evidence import closest
 from rumorscope.matching.matcher import Matcher
 from rumorscope.models.stance import StanceModel
 
@@ -15,8 +16,9 @@ def verification_of(
     # The others' posts only tell when each rumour began.
     others = posts.join(speakers.posts, "id", how="anti").drop_nulls("time") if speakers else posts.clear()
     seen = matcher.match(others).filter(~pl.col("review")).join(others, left_on="post_id", right_on="id")
-    closest = matcher.closest(speakers.introduced if speakers else posts)
-    return verdicts(weighed(closest, posts, seen, model), claims, speakers.roster if speakers else None)
+    reader = model.for_verdicts if speakers else model
+    near = closest(matcher, speakers.introduced if speakers else posts, reader)
+    return verdicts(weighed(near, posts, seen, reader), claims, speakers.roster if speakers else None)
 
 
 def authority_tables(
@@ -29,7 +31,8 @@ def authority_tables(
 ) -> dict[str, pl.DataFrame]:
     """For an analysis, in which `read` has every post's claim and stance."""
     seen = read.join(speakers.posts, left_on="post_id", right_on="id", how="anti")
-    evidence = weighed(matcher.closest(speakers.introduced), speakers.posts, seen, model, labels)
+    near = closest(matcher, speakers.introduced, model.for_verdicts)
+    evidence = weighed(near, speakers.posts, seen, model.for_verdicts, labels)
     said = verdicts(evidence, claims, speakers.roster)
     spreading = seen.filter(pl.col("role") != "reply", stance="support")
     return {

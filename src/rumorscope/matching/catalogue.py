@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from rumorscope.models.languages import OTHER, languages
+from rumorscope.models.static import StaticEncoder
 from rumorscope.retrieval.coverage import Coverage
 from rumorscope.retrieval.dense import DenseIndex
 from rumorscope.retrieval.lexical import Bm25, CharacterTfidf
@@ -61,14 +62,29 @@ class Catalogue:
     def _dense(self) -> DenseIndex:
         return DenseIndex(self.claims)
 
-    def shares_language(self, texts: Sequence[str]) -> np.ndarray:
-        """Which texts are in the one language of the whole catalogue."""
-        known = self._languages.drop_nulls()
-        named = known.filter(known != OTHER)
+    @cached_property
+    def _gists(self) -> np.ndarray:
+        return StaticEncoder().encode(self.claims, "Indexing")
+
+    def can_screen(self, texts: Sequence[str]) -> np.ndarray:
+        """Which texts are in a language that the first pass was fitted on, as the catalogue must be too."""
         # A few headlines without function words are always taken for another language.
-        if named.n_unique() != 1 or len(known) - len(named) > STRAY_HEADLINES * len(self.claims):
+        if (self._languages == OTHER).sum() > STRAY_HEADLINES * len(self.claims):
             return np.zeros(len(texts), bool)
-        return languages(texts).eq_missing(named[0]).to_numpy()
+        return (languages(texts) != OTHER).fill_null(False).to_numpy()
+
+    def foreign_gist(self, texts: Sequence[str]) -> np.ndarray:
+        """How near each text comes, by static vectors, to a claim in another language, where words tell nothing."""
+        of_claims, of_texts = self._languages.replace(OTHER, None), languages(texts)
+        if of_claims.drop_nulls().n_unique() == 1:
+            of_claims = of_claims.fill_null(of_claims.drop_nulls()[0])
+        gist = np.full(len(texts), -1.0)
+        for language in of_texts.drop_nulls().unique():
+            rows, foreign = of_texts.eq_missing(language).arg_true(), of_claims.ne_missing(language).to_numpy()
+            if foreign.any():
+                vectors = StaticEncoder().encode([texts[row] for row in rows])
+                gist[rows] = (vectors @ self._gists.T).max(axis=1, where=foreign, initial=-1)
+        return gist
 
     def candidates(self, texts: Sequence[str], method: str, at_least: int = 1) -> Candidates:
         """`method` is one of `METHODS`, or `words`: the part of hybrid that needs no network."""
@@ -88,6 +104,8 @@ class Catalogue:
             signs = {"bertscore": self._dense.bertscores_among(texts, rows)}
         if method in ("hybrid", "words"):
             signs["claim_covered"], signs["post_covered"] = self._coverage.among(texts, rows)
+        if method == "words":
+            signs["gist"] = np.einsum("tw,tcw->tc", StaticEncoder().encode(texts), self._gists[rows])
         if method == "hybrid":
             signs["characters"] = self._characters.scores_among(texts, rows)
             # Across languages, sharing no words says nothing against a match.

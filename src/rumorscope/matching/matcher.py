@@ -21,14 +21,11 @@ READ_PER_POST = 3
 LISTED = 0.5
 SURE = 0.8
 LINKED = 0.98
-EVIDENCE_FLOOR = 0.0005
-EVIDENCE_PER_POST = 20
-EVIDENCE_PER_CLAIM = 12
 SCORES_AT_ONCE = 10_000_000
 SHOWN_WORDS = 6
 
 IS_NEAR = ((pl.col("odds") >= logit(NEAR)) & (pl.col("place") < READ_PER_POST)) | pl.col("linked")
-_SCORE = pl.max_horizontal(1 / (1 + (-pl.col("odds")).exp()), pl.when("linked").then(LINKED))
+SCORE = pl.max_horizontal(1 / (1 + (-pl.col("odds")).exp()), pl.when("linked").then(LINKED))
 
 
 class Matcher:
@@ -41,7 +38,7 @@ class Matcher:
         """The likely claims of each post, best first; or, with `top`, that many for every post however unlikely."""
         keep = IS_NEAR | (pl.col("place") < max(top, READ_PER_POST)) if top else IS_NEAR
         screen = self._method == "hybrid" and not (top or exhaustive)
-        pairs = self.retrieve(_distinct(posts), keep, screen=screen, at_least=top or 1).with_columns(near=IS_NEAR)
+        pairs = self.retrieve(distinct_texts(posts), keep, screen=screen, at_least=top or 1).with_columns(near=IS_NEAR)
         if self._method == "hybrid":
             pairs = self._confirmed(pairs)
             best = (
@@ -52,7 +49,7 @@ class Matcher:
                 .to_numpy()
             )
             pairs = pairs.with_columns(pl.col("odds") + prior_shift(best, fitted()["confirmed"]["share"]))
-        pairs = pairs.with_columns(score=_SCORE).sort("score", "odds", "claim_id", descending=[True, True, False])
+        pairs = pairs.with_columns(score=SCORE).sort("score", "odds", "claim_id", descending=[True, True, False])
         pairs = pairs.with_columns(rank=pl.int_range(1, pl.len() + 1).over("text"))
         pairs = pairs.filter(pl.col("rank") <= top if top else pl.col("score") >= LISTED)
         stances = self.stances(pairs)
@@ -67,16 +64,6 @@ class Matcher:
         matches = posts.select("text", post_id="id").join(pairs, on="text", maintain_order="left_right")
         return matches.select("post_id", "claim_id", "rank", "score", "stance", "review", "why")
 
-    def closest(self, posts: pl.DataFrame) -> pl.DataFrame:
-        """The other way round: for each claim, the few posts that are likeliest to be about it, with their score."""
-        keep = (pl.col("odds") >= logit(EVIDENCE_FLOOR)) | pl.col("linked")
-        pairs = self.retrieve(_distinct(posts), keep, at_least=EVIDENCE_PER_POST)
-        pairs = pairs.sort("linked", "odds", "text", descending=True)
-        pairs = self._confirmed(pairs.filter(pl.int_range(pl.len()).over("claim_id") < EVIDENCE_PER_CLAIM))
-        return pairs.join(posts.select("text", post_id="id"), "text").select(
-            "claim_id", "post_id", "claim", "text", score=_SCORE
-        )
-
     def retrieve(self, texts: Sequence[str], keep: pl.Expr, *, screen: bool = False, at_least: int = 1) -> pl.DataFrame:
         """Pairs of a text and a claim, with their signs, the log odds that these give, and their place by the odds."""
         size = max(min(SCORES_AT_ONCE // len(self.catalogue.claims), 1024), 1)
@@ -89,10 +76,11 @@ class Matcher:
         return self._model.read(pairs.select("claim", "text", pl.lit("post")).rows(), "Confirming matches").stances
 
     def _screened(self, texts: Sequence[str]) -> list[str]:
-        """Drop texts that share too little with any claim. Only in the catalogue's own language does that tell."""
+        """Drop texts that share too little with any claim, in words or in gist."""
         found, weights = self.catalogue.candidates(texts, "words"), fitted()["words"]
         may_match = ((log_odds(found.signs, weights) >= weights["floor"]) | found.linked).any(axis=1)
-        return list(compress(texts, may_match | ~self.catalogue.shares_language(texts)))
+        may_match |= self.catalogue.foreign_gist(texts) >= weights["foreign_floor"]
+        return list(compress(texts, may_match | ~self.catalogue.can_screen(texts)))
 
     def _pairs(self, texts: Sequence[str], at_least: int) -> pl.DataFrame:
         found = self.catalogue.candidates(texts, self._method, at_least)
@@ -112,7 +100,7 @@ class Matcher:
         return pairs.with_columns(odds=log_odds(signs | stance_signs(self.stances(pairs)), weights))
 
 
-def _distinct(posts: pl.DataFrame) -> list[str]:
+def distinct_texts(posts: pl.DataFrame) -> list[str]:
     return posts["text"].filter(posts["text"] != "").unique(maintain_order=True).to_list()
 
 

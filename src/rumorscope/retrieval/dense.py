@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from rumorscope.models.encoder import Encoder
-from rumorscope.retrieval.store import cached
+from rumorscope.retrieval.store import cached_rows
 
 
 class DenseIndex:
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts, self._encoder = texts, Encoder()
-        self._vectors = cached("dense", texts, lambda: {"all": self._encoder.encode(texts, "Indexing")})["all"]
+        self._vectors = cached_rows("dense", texts, self._encoder.encode)
 
     def scores(self, queries: Sequence[str]) -> np.ndarray:
         """Cosines of sentence vectors."""

@@ -35,6 +35,9 @@ class Bm25:
     def scores(self, queries: Sequence[str]) -> np.ndarray:
         return (_WORDS.transform(queries).sign() @ self._postings).toarray()
 
+    def scores_among(self, queries: Sequence[str], candidates: np.ndarray) -> np.ndarray:
+        return _products(self._postings.T.tocsr(), _each_once(_WORDS, queries).sign(), candidates)
+
 
 class CharacterTfidf:
     """Cosines of n-grams, which need no segmentation and forgive inflection and typing errors."""
@@ -54,8 +57,17 @@ class CharacterTfidf:
 
     def scores_among(self, queries: Sequence[str], candidates: np.ndarray) -> np.ndarray:
         """The scores of each query's own row of candidates only."""
-        vectors = _weighted(_NGRAMS.transform(queries), self._idf)[np.arange(len(queries)).repeat(candidates.shape[1])]
-        return np.asarray(self._texts[candidates.ravel()].multiply(vectors).sum(axis=1)).reshape(candidates.shape)
+        return _products(self._texts, _weighted(_each_once(_NGRAMS, queries), self._idf), candidates)
+
+
+def _each_once(vectorizer: HashingVectorizer, texts: Sequence[str]) -> csr_array:
+    rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+    return vectorizer.transform(rows)[[rows[text] for text in texts]]
+
+
+def _products(texts: csr_array, queries: csr_array, candidates: np.ndarray) -> np.ndarray:
+    repeated = queries[np.arange(len(candidates)).repeat(candidates.shape[1])]
+    return np.asarray(texts[candidates.ravel()].multiply(repeated).sum(axis=1)).reshape(candidates.shape)
 
 
 def _weighted(counts: csr_array, idf: np.ndarray) -> csr_array:
