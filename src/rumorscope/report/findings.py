@@ -57,9 +57,9 @@ def _narratives(result: Analysis) -> list[Finding]:
     top = alerts.row(0, named=True)
     return [
         Finding(
-            f"{counted(len(alerts), 'new story', 'new stories')} may be worth checking.",
+            f"{counted(len(alerts), 'unmatched story', 'unmatched stories')} may be worth checking.",
             f"The most urgent is {_quoted(top['text'])} Its rumour probability is {percent(top['rumor_probability'])}: "
-            f"{top['reasons']}.",
+            f"{top['reasons']}. Some may be known claims, in words or a language that matching missed.",
         )
     ]
 
