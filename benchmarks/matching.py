@@ -1,6 +1,6 @@
 """Matching: ranking on CheckThat!, and the decision to match on a stream of real posts.
 
-python benchmarks/matching.py DATA ranking|stream [--dev] [--methods hybrid bm25 ...]
+python benchmarks/matching.py DATA ranking|stream [--dev] [--methods hybrid bm25 ...] [--model fast]
 """
 
 import argparse
@@ -42,12 +42,12 @@ def checkthat(data: Path, language: str, *, dev: bool) -> tuple[pl.DataFrame, pl
     return table(queries, "id", "text"), claims, gold
 
 
-def ranking(data: Path, methods: list[str], *, dev: bool) -> None:
+def ranking(data: Path, methods: list[str], model: str, *, dev: bool) -> None:
     for language in ("en", "ar"):
         posts, claims, gold = checkthat(data, language, dev=dev)
         for method in methods:
             measures = rumorscope.evaluate(
-                rumorscope.match(posts, claims=claims, top=5, method=method), gold=gold
+                rumorscope.match(posts, claims=claims, top=5, method=method, model=model), gold=gold
             ).measures
             shown = measures.filter(pl.col("measure").is_in(["H@1", "H@5", "MAP@5"])).rows()
             print(
@@ -57,7 +57,7 @@ def ranking(data: Path, methods: list[str], *, dev: bool) -> None:
             )
 
 
-def stream(data: Path, methods: list[str], *, dev: bool) -> None:
+def stream(data: Path, methods: list[str], model: str, *, dev: bool) -> None:
     """Tweets found by searching for a claim's keywords. Those labelled unrelated share its topic, and match nothing.
 
     They are weighted to be 95% of the stream. Mere comments on a claim are left out, being neither.
@@ -73,7 +73,7 @@ def stream(data: Path, methods: list[str], *, dev: bool) -> None:
     weights = np.where(same, MATCHING_SHARE / same.sum(), (1 - MATCHING_SHARE) / (~same).sum())
     print(f"{same.sum()} matching and {(~same).sum()} near misses, {len(claims)} claims")
     for method in methods:
-        found = rumorscope.match(pairs.select("id", "text"), claims=claims, top=3, method=method)
+        found = rumorscope.match(pairs.select("id", "text"), claims=claims, top=3, method=method, model=model)
         own = pairs.join(
             found, left_on=["id", "claim"], right_on=["post_id", "claim_id"], how="left", maintain_order="left"
         )
@@ -91,6 +91,9 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("measure", choices=["ranking", "stream"])
     parser.add_argument("--methods", nargs="+", default=["hybrid", "bm25", "tfidf", "embedding", "bertscore"])
+    parser.add_argument("--model", default="fast")
     parser.add_argument("--dev", action="store_true")
     arguments = parser.parse_args()
-    {"ranking": ranking, "stream": stream}[arguments.measure](arguments.data, arguments.methods, dev=arguments.dev)
+    {"ranking": ranking, "stream": stream}[arguments.measure](
+        arguments.data, arguments.methods, arguments.model, dev=arguments.dev
+    )
