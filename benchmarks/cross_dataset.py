@@ -1,6 +1,6 @@
 """The AuSTR paper's table: train on each mix of Arabic corpora, and test in domain and on AuSTR.
 
-python benchmarks/cross_dataset.py DATA WORK [--base NAME] [--epochs 3]
+python benchmarks/cross_dataset.py DATA WORK [--base NAME] [--epochs 1] [--learning-rate 6e-4]
 """
 
 import argparse
@@ -13,7 +13,7 @@ import polars as pl
 from stance import show
 
 import rumorscope
-from rumorscope.models.base import MINILM
+from rumorscope.models.base import MDEBERTA
 from rumorscope.retrieval.lexical import CharacterTfidf
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "recipe"))
@@ -42,8 +42,9 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--base", default=MINILM)
-    parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--base", default=MDEBERTA)
+    parser.add_argument("--epochs", type=int, default=1)
+    parser.add_argument("--learning-rate", type=float, default=6e-4)
     given = parser.parse_args()
     ans = pl.concat(
         corpora.ans(given.data, split).drop("context").with_columns(split=pl.lit(split))
@@ -52,7 +53,8 @@ def main() -> None:
     mixes = {"ANS": ans, "ArabicFC": arabicfc(given.data)}
     for name, pairs in (mixes | {"both": pl.concat(mixes.values())}).items():
         seen, test = pairs.filter(pl.col("split") != "test"), pairs.filter(split="test").drop("split")
-        model = rumorscope.train(seen, output=given.work / name, base=given.base, epochs=given.epochs, batch_size=16)
+        settings = {"base": given.base, "epochs": given.epochs, "learning_rate": given.learning_rate, "batch_size": 16}
+        model = rumorscope.train(seen, output=given.work / name, **settings)
         for where, table in (("its own test set", test), ("AuSTR", corpora.austr(given.data))):
             print(f"{name}, on {where}", flush=True)
             show(rumorscope.evaluate(table, model=model), "macro-F1", "F1")
