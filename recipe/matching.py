@@ -127,7 +127,7 @@ def main(data: Path) -> None:
     near = judged(near.with_columns(**read), pairs)
     signs = [*signs, "behind", *read]
     confirmed = weights["confirmed"] = fit(near, signs)
-    plausible = near.filter(odds.log_odds({sign: near[sign].to_numpy() for sign in signs}, confirmed) >= odds.PLAUSIBLE)
+    plausible = near.filter(odds.odds_of(near, confirmed) >= odds.PLAUSIBLE)
     confirmed["share"] = round(plausible.group_by("case", "text").agg(pl.any("same"))["same"].mean(), 4)
     weights["words"] |= screening_floors(cases)
     Path(odds.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")

@@ -47,13 +47,13 @@ def articles(sources: Sequence[Source], *, fetch: bool) -> pl.DataFrame:
 
 def speakers(authorities: Source | None, posts: pl.DataFrame, claims: pl.DataFrame) -> Speakers | None:
     from rumorscope.authorities.speakers import speakers as find
+    from rumorscope.authorities.speakers import warn_of_absent
     from rumorscope.sources.labels import read_authorities
 
     if authorities is None:
         return None
     found = find(posts, read_authorities(authorities), claims)
-    if len(absent := found.roster.filter(posts=0)["authority"]):
-        log.warning("Authorities with no post in the export: %d, such as %s.", len(absent), ", ".join(absent[:3]))
+    warn_of_absent(found)
     return found
 
 

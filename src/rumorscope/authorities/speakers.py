@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from rumorscope.errors import log
 from rumorscope.text import terms
 
 
@@ -61,3 +62,8 @@ def _same_party(one: set[str], other: set[str]) -> bool:
     """ "Mayor Odile Tavrin" is "Odile Tavrin", but "Marenport" is not "Marenport Police"."""
     shorter, longer = sorted((one, other), key=len)
     return shorter == longer or (len(shorter) > 1 and shorter < longer)
+
+
+def warn_of_absent(found: Speakers) -> None:
+    if len(absent := found.roster.filter(posts=0)["authority"]):
+        log.warning("Authorities with no post in the export: %d, such as %s.", len(absent), ", ".join(absent[:3]))

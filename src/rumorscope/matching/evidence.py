@@ -5,7 +5,7 @@ import polars as pl
 from scipy.special import logit
 
 from rumorscope.matching.matcher import SCORE, Matcher, distinct_texts
-from rumorscope.matching.odds import fitted, log_odds, stance_signs
+from rumorscope.matching.odds import fitted, odds_of, stance_signs
 from rumorscope.models.stance import StanceModel
 from rumorscope.progress import in_chunks
 from rumorscope.retrieval.lexical import Bm25, CharacterTfidf
@@ -47,8 +47,6 @@ def read(pairs: pl.DataFrame, model: StanceModel) -> pl.DataFrame:
 
 
 def with_odds(pairs: pl.DataFrame, name: str) -> pl.DataFrame:
-    weights = fitted()[name]
-    signs = {sign: pairs[sign].to_numpy() for sign in weights if sign in pairs}
     # They were fitted on one claim at a time. What a catalogue adds is known from matching.
-    many = {sign: fitted()["confirmed"][sign] for sign in ("catalogue_size", "behind")}
-    return pairs.with_columns(odds=log_odds(signs | {sign: pairs[sign].to_numpy() for sign in many}, weights | many))
+    weights = fitted()[name] | {sign: fitted()["confirmed"][sign] for sign in ("catalogue_size", "behind")}
+    return pairs.with_columns(odds=odds_of(pairs, weights))

@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from rumorscope.errors import RumorscopeError
 from rumorscope.matching.catalogue import METHODS, Catalogue
-from rumorscope.matching.odds import PLAUSIBLE, fitted, log_odds, prior_shift, stance_signs
+from rumorscope.matching.odds import PLAUSIBLE, fitted, log_odds, odds_of, prior_shift, stance_signs
 from rumorscope.models.stance import StanceModel
 from rumorscope.progress import in_chunks
 from rumorscope.schema import STANCES
@@ -95,9 +95,8 @@ class Matcher:
         )
 
     def _confirmed(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        weights = fitted()["confirmed"]
-        signs = {name: pairs[name].to_numpy() for name in weights if name in pairs}
-        return pairs.with_columns(odds=log_odds(signs | stance_signs(self.stances(pairs)), weights))
+        read = pairs.with_columns(**stance_signs(self.stances(pairs)))
+        return pairs.with_columns(odds=odds_of(read, fitted()["confirmed"]))
 
 
 def distinct_texts(posts: pl.DataFrame) -> list[str]:

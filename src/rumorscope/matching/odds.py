@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
+import polars as pl
 from scipy.special import expit, logit
 
 PLAUSIBLE = -1.5
@@ -21,6 +22,11 @@ def fitted() -> dict[str, dict[str, float]]:
 
 def log_odds(signs: dict[str, np.ndarray], weights: dict[str, float]) -> np.ndarray:
     return sum((weights[name] * values for name, values in signs.items()), np.array(weights["intercept"]))
+
+
+def odds_of(pairs: pl.DataFrame, weights: dict[str, float]) -> np.ndarray:
+    """The log odds of pairs that have their signs as columns."""
+    return log_odds({name: pairs[name].to_numpy() for name in weights if name in pairs}, weights)
 
 
 def stance_signs(stances: np.ndarray) -> dict[str, np.ndarray]:

@@ -21,6 +21,7 @@ class Cascade(StanceModel):
     def __init__(self, card: Card) -> None:
         self.card, self._first, self._second = card, stance_model("fast"), stance_model("accurate")
         self.name = hashlib.sha256(f"{self._first.name} {self._second.name}".encode()).hexdigest()[:16]
+        self.for_verdicts = self._second
 
     def read(self, pairs: Sequence[Pair], description: str = "Reading stance") -> Reading:
         reading, contexts = self._first.read(pairs, description), np.array([pair[2] for pair in pairs], str)

@@ -10,9 +10,9 @@ import polars as pl
 from rumorscope.analysis.overrides import settle
 from rumorscope.analysis.pipeline import analysis_of
 from rumorscope.analysis.results import Analysis
-from rumorscope.authorities.speakers import Speakers, speakers
+from rumorscope.authorities.speakers import Speakers, speakers, warn_of_absent
 from rumorscope.debunking.sample import IN_ORDER, with_chances
-from rumorscope.errors import RumorscopeError, log
+from rumorscope.errors import RumorscopeError
 from rumorscope.models.memory import remembering
 from rumorscope.models.stance import StanceModel, stance_model
 from rumorscope.schema import REPLY_STANCES
@@ -46,8 +46,8 @@ def analyze(
     with workspace.alone():
         posts, said = intake.take_in(workspace, given)
         run = _run(workspace, lambda db: models(intake.options(db)["model"]), posts, sample_size)
-        if run.speakers and len(absent := run.speakers.roster.filter(posts=0)["authority"]):
-            log.warning("Authorities with no post in the export: %d, such as %s.", len(absent), ", ".join(absent[:3]))
+        if run.speakers:
+            warn_of_absent(run.speakers)
         with workspace.reading() as db:
             result = _with_changes(db, run, said)
             articles, title = shelved(db, "inputs", "articles").get("articles"), intake.title(db)
