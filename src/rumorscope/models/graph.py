@@ -73,8 +73,10 @@ class _Bert:
         return outputs
 
     def attention(self, x: str, name: str) -> str:
-        heads = self.linear(x, *(f"{name}.{part}" for part in ("query", "key", "value")))
-        return self.node("MultiHeadAttention", *heads, num_heads=self.config["num_attention_heads"], domain=_RUNTIME)
+        parts = self.linear(x, *(f"{name}.{part}" for part in ("query", "key", "value")))
+        # A pruned layer has fewer heads than its base.
+        heads = self.config["num_attention_heads"] * len(self.floats[f"{name}.key.bias"]) // self.config["hidden_size"]
+        return self.node("MultiHeadAttention", *parts, num_heads=heads, domain=_RUNTIME)
 
     def layer(self, x: str, name: str) -> str:
         attended = self.attention(x, f"{name}.attention.self")

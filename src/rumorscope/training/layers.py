@@ -11,11 +11,11 @@ from transformers import AutoModel
 
 from rumorscope.models.base import BaseModel
 from rumorscope.models.pairs import Tokens
-from rumorscope.models.weights import MARK_VECTORS
+from rumorscope.models.weights import MARK_VECTORS, Weights
 
 
 class Layers(nn.Module):
-    def __init__(self, base: BaseModel) -> None:
+    def __init__(self, base: BaseModel, start: Weights) -> None:
         super().__init__()
         self.words = base.words
         self.model = AutoModel.from_pretrained(base.folder, dtype=torch.float32, attn_implementation="eager")
@@ -25,6 +25,9 @@ class Layers(nn.Module):
             self.model.get_parameter(MARK_VECTORS).requires_grad_(False).zero_()
             for layer in self.model.encoder.layer:  # Dropout on attention costs a CPU a fifth of its speed.
                 layer.attention.self.dropout.p = 0
+            for name, module in list(self.model.named_modules()):  # A pruned model is narrower than its base.
+                if isinstance(module, nn.Linear) and f"{name}.weight" in start:
+                    self.model.set_submodule(name, nn.Linear(*reversed(start[f"{name}.weight"].shape)))
         self.trained = {name: value for name, value in self.model.named_parameters() if value.requires_grad}
 
     def inputs(self, batch: Sequence[Tokens]) -> list[np.ndarray]:

@@ -24,7 +24,7 @@ class StanceNetwork(nn.Module):
         torch.manual_seed(seed)
         self.base, width = base, base.words.shape[1]
         precision = torch.bfloat16 if HALF else torch.float32
-        self.layers = Adapter(base, DEVICE, precision) if base.takes_adapter else Layers(base)
+        self.layers = Adapter(base, DEVICE, precision) if base.takes_adapter else Layers(base, start)
         self.head = nn.Linear(base.config["hidden_size"], len(STANCES) + len(METHOD_PARTS))
         self.marks = nn.Parameter(torch.zeros(MARKS, width))
         # A mark is learnt as the sum of its three meanings, so that rare marks profit from common ones.
