@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 import wide_corpora
 from wide_corpora import EXPORT
 
@@ -22,10 +23,12 @@ from rumorscope.schema import METHODS, NO_METHOD, REPLY_STANCES
 
 MILLION, RELEVANT_SHARE, CATALOGUE = 1_000_000, 0.05, 10_000
 STUDY_POSTS, STUDY_COMMENTS = 2053, 100_348
+STUDY_SIZE = STUDY_POSTS + STUDY_COMMENTS
+STACK_POSTS = 2000
 SAME_STORY = 0.5
 HEADLINE = 40
 AUTHORITIES = 20
-TUNING = {"topic": (600, 0), "stream": (100, 1900)}
+TUNING = {"topic": (600, 0), "test": (600, 0), "stream": (100, 1900)}
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Inputs:
 
     def posts(self, name: str, size: int) -> Path:
         return self._file(
-            f"{name}-{size}.csv", lambda: self.table(name, size).select(pl.col(f"^{'$|^'.join(EXPORT)}$"))
+            f"{name}-{size}.csv", lambda: self.table(name, size).select(cs.by_name(EXPORT, require_all=False))
         )
 
     def later_posts(self, size: int) -> Path:
@@ -119,7 +122,7 @@ class Inputs:
         return _mixed([_shuffled(unseen.join(events, "story")), _shuffled(threads)])
 
     def _stream(self) -> pl.DataFrame:
-        """CED's other rumours are left out, since many retell those of the catalogue. Unseen stories are taken first."""
+        """Unseen stories are taken first. CED's other rumours are left out, since many retell the catalogue's."""
         topic = self.table("topic")
         relevant = topic.head(int(RELEVANT_SHARE * MILLION))
         rest = self._worded().join(topic, "story", how="anti")

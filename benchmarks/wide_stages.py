@@ -5,7 +5,6 @@ python benchmarks/wide_stages.py STAGES.json analyze POSTS ...
 
 import json
 import pkgutil
-import resource
 import sys
 import threading
 import time
@@ -13,6 +12,8 @@ from collections import Counter
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
+
+from wide_process import own_peak
 
 FUNCTIONS = {
     "reading": ["workspace.exports:read_exports", "workspace.exports:assembled", "sources.claims:read_claims"],
@@ -56,7 +57,7 @@ class Clock:
 
     @staticmethod
     def _now() -> tuple[float, float]:
-        return time.perf_counter(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+        return time.perf_counter(), own_peak("self") / 1e6
 
 
 def install(clock: Clock) -> None:
