@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import polars as pl
 import pytest
@@ -128,7 +130,7 @@ def test_prediction_powered_shares_agree_with_ppi_python():
     guess, truth, chance = random.integers(4, size=200), random.integers(4, size=200), random.uniform(0.05, 0.5, 200)
     unchecked, weight = random.choice(4, 5000, p=GOOD), 1 / chance - 1
     table = misreading.truth_given_guess(np.column_stack([guess, truth, chance]))
-    ours = misreading.prediction_powered(np.bincount(unchecked), table) / 5000
+    ours = misreading.prediction_powered(np.bincount(unchecked), table, np.zeros((4, 4))) / 5000
     for stance in range(4):
         gold = (truth == stance).astype(float)
         recalibrated = np.array([np.average(gold[guess == g], weights=weight[guess == g]) for g in range(4)])
@@ -144,3 +146,15 @@ def test_a_sample_is_even_across_methods_and_grows_without_losing_rows(replies):
     assert small["method"].value_counts()["count"].to_list() == pytest.approx([100, 100], abs=25)
     assert (1 / large["chance"]).sum() == pytest.approx(len(table), rel=0.15)
     assert sample(table, 10**6)["chance"].to_list() == [1] * len(table)
+
+
+def test_a_long_catalogue_is_studied_without_holding_every_claims_draws():
+    def peak(claims):
+        replies = one_post(1, 2, 0, 2).drop("claim").join(pl.DataFrame({"claim": map(str, range(claims))}), how="cross")
+        tracemalloc.start()
+        study(replies.with_columns(stance_guessed=True), ERRORS)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(110) - peak(10) < 100 * 30_000

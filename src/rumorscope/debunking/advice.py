@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
@@ -15,6 +15,7 @@ from rumorscope.debunking.estimates import Estimate
 from rumorscope.debunking.indices import dei, di
 from rumorscope.debunking.misreading import MIN_CHECKS
 from rumorscope.debunking.resampling import MIN_POSTS, interval
+from rumorscope.debunking.tally import Cell
 from rumorscope.schema import NO_METHOD
 
 FALSE_WINNER_RATE = 0.04
@@ -68,19 +69,17 @@ class Lead:
         return [each for pair in self.pairs for each in pair]
 
 
-def advice(estimates: Sequence[Estimate], categories: dict[str, str | None]) -> pl.DataFrame:
-    """A row for all claims together, one per category and one per claim."""
-    claims: dict[str, Claim] = {}
+def is_comparable(cell: Cell) -> bool:
+    return cell.method != NO_METHOD and cell.answered >= MIN_POSTS
+
+
+def advice(estimates: Iterable[Estimate], categories: dict[str, str | None]) -> pl.DataFrame:
+    """A row for all claims together, one per category, and one for each of the claims in `categories`."""
+    claims: dict[str, Claim] = {claim: {} for claim in categories}
     for each in estimates:
-        cell = each.cell
-        if cell.claim and not cell.claim_is_true:
-            methods = claims.setdefault(cell.claim, {})
-            if (
-                cell.method != NO_METHOD
-                and cell.answered >= MIN_POSTS
-                and np.isfinite(dei(each.counts) + dei(each.counted))
-            ):
-                methods[cell.method] = each
+        cell, has_dei = each.cell, np.isfinite(dei(each.counts) + dei(each.counted))
+        if cell.claim in claims and is_comparable(cell) and has_dei:
+            claims[cell.claim][cell.method] = each
     by_category = defaultdict(list)
     for claim, methods in claims.items():
         if category := categories[claim]:

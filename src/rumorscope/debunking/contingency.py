@@ -71,16 +71,25 @@ def _crossed(debunks: pl.DataFrame, column: str) -> tuple[list[str], np.ndarray]
 
 def _random_tables(table: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """The observed table, followed by those that shuffling the posts' methods gives."""
-    tables, left = np.zeros((PERMUTATIONS, *table.shape), int), np.tile(table.sum(axis=0), (PERMUTATIONS, 1))
+    tables = np.empty((1 + PERMUTATIONS, *table.shape), np.int32)
+    tables[0], left = table, np.tile(table.sum(axis=0), (PERMUTATIONS, 1))
     for row, total in enumerate(table.sum(axis=1)):
         wanted = np.full(PERMUTATIONS, total)
         for column in range(table.shape[1]):
-            drawn = tables[:, row, column] = random.hypergeometric(
-                left[:, column], left[:, column + 1 :].sum(1), wanted
-            )
-            wanted = wanted - drawn
-        left -= tables[:, row]
-    return np.vstack([table[None], tables])
+            drawn = random.hypergeometric(left[:, column], left[:, column + 1 :].sum(1), wanted)
+            tables[1:, row, column], wanted = drawn, wanted - drawn
+        left -= tables[1:, row]
+    return tables
+
+
+def _expected(tables: np.ndarray) -> np.ndarray:
+    rows, columns = tables.sum(axis=-1, keepdims=True), tables.sum(axis=-2, keepdims=True)
+    return rows * columns / rows.sum(axis=-2, keepdims=True)
+
+
+def _pearson(tables: np.ndarray) -> np.ndarray:
+    expected = _expected(tables)
+    return ((tables - expected) ** 2 / expected).sum(axis=(1, 2))
 
 
 def _test(claim: str | None, name: str, tables: np.ndarray) -> dict:
@@ -89,10 +98,10 @@ def _test(claim: str | None, name: str, tables: np.ndarray) -> dict:
     filled_rows, filled_columns = tables[0].any(axis=1), tables[0].any(axis=0)
     if min(filled_rows.sum(), filled_columns.sum()) < 2:
         return row | {"note": "There is nothing to compare: the table has fewer than two rows or columns."}
-    tables = tables[:, filled_rows][:, :, filled_columns]
-    expected = tables.sum(axis=2, keepdims=True) * tables.sum(axis=1, keepdims=True) / total
-    statistics = ((tables - expected) ** 2 / expected).sum(axis=(1, 2))
-    height, width = tables[0].shape
+    blocks = np.array_split(tables, 1 + tables.size // _BLOCK)
+    statistics = np.concatenate([_pearson(block[:, filled_rows][:, :, filled_columns]) for block in blocks])
+    expected = _expected(tables[0][filled_rows][:, filled_columns])
+    height, width = expected.shape
     df = (height - 1) * (width - 1)
     row |= {
         "chi_square": statistics[0],
@@ -101,6 +110,6 @@ def _test(claim: str | None, name: str, tables: np.ndarray) -> dict:
         "cramers_v": np.sqrt(statistics[0] / total / (min(height, width) - 1)),
     }
     # Cochran's rule.
-    if expected[0].min() < 1 or (expected[0] < 5).mean() > 0.2:
+    if expected.min() < 1 or (expected < 5).mean() > 0.2:
         return row | {"note": "Expected counts are too small for Pearson's p. Use the permutation test."}
     return row | {"p": chdtrc(df, statistics[0])}

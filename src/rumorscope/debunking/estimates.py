@@ -1,9 +1,9 @@
 """DI, RI and DEI of each cell, with intervals."""
 
 import zlib
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 import polars as pl
@@ -47,8 +47,8 @@ class Estimate:
     random: np.random.Generator
 
 
-def estimate(cells: Iterable[Cell], errors: ErrorRates | None) -> list[Estimate]:
-    cells = list(cells)
+def estimator(cells: Sequence[Cell], errors: ErrorRates | None) -> Callable[[Cell], Estimate]:
+    """What estimates any one of these cells. The checked replies of them all bear on each."""
     adjusted = {}
     if errors:
         for debunks in (False, True):
@@ -56,7 +56,12 @@ def estimate(cells: Iterable[Cell], errors: ErrorRates | None) -> list[Estimate]
             measured = errors.under_rumors, errors.under_debunks
             own, elsewhere = measured[debunks], measured[not debunks]
             adjusted[debunks] = AdjustedCount.of(own, elsewhere, np.vstack([np.empty((0, 3)), *checks]))
-    return [_estimate(cell, adjusted.get(cell.method != NO_METHOD)) for cell in cells]
+    return lambda cell: _estimate(cell, adjusted.get(cell.method != NO_METHOD))
+
+
+def estimate(cells: Iterable[Cell], errors: ErrorRates | None) -> list[Estimate]:
+    cells = list(cells)
+    return list(map(estimator(cells, errors), cells))
 
 
 def _estimate(cell: Cell, adjusted: AdjustedCount | None) -> Estimate:
@@ -79,12 +84,13 @@ def _estimate(cell: Cell, adjusted: AdjustedCount | None) -> Estimate:
     return Estimate(cell, labels, counted, known_draws + guessed_draws, counts, known_draws + true_draws, random)
 
 
-def table(estimates: Sequence[Estimate], errors: ErrorRates | None) -> pl.DataFrame:
-    debunks = defaultdict(list)
-    for each in estimates:
-        if each.cell.method not in (NO_METHOD, ANY_DEBUNK) and each.cell.answered:
-            debunks[each.cell.claim].append(each)
-    rows = [_row(each, _unmixed(each, debunks[each.cell.claim], errors)) for each in estimates]
+def table(estimates: Iterable[Estimate], errors: ErrorRates | None) -> pl.DataFrame:
+    """Each claim's `estimates` come together. Only one claim's are held at a time, since their draws are large."""
+    rows = []
+    for _, group in groupby(estimates, lambda each: each.cell.claim):
+        own = list(group)
+        debunks = [each for each in own if each.cell.method not in (NO_METHOD, ANY_DEBUNK) and each.cell.answered]
+        rows += [_row(each, _unmixed(each, debunks, errors)) for each in own]
     return pl.DataFrame(rows, TABLE).fill_nan(None)
 
 

@@ -22,7 +22,6 @@ LEAST_PRECISION = 0.3
 PRIOR_CHECKS = 1.0
 # Checked replies share posts, so they tell less than independent ones would.
 CHECK_WORTH = 0.75
-NONE_MENDED = np.zeros((4, 4))
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ def truth_given_guess(checks: np.ndarray) -> np.ndarray:
     return _weighted_table(checks[:, 0], checks[:, 1], 1 / checks[:, 2] - 1 + 1e-9)
 
 
-def prediction_powered(guessed: np.ndarray, table: np.ndarray, mended: np.ndarray = NONE_MENDED) -> np.ndarray:
+def prediction_powered(guessed: np.ndarray, table: np.ndarray, mended: np.ndarray) -> np.ndarray:
     """Share out the replies of each guessed stance as the checked replies with that guess turned out.
 
     This is prediction-powered inference with the model's guess recalibrated on the checks, which is

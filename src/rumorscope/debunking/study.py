@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from rumorscope.debunking import estimates
-from rumorscope.debunking.advice import advice
+from rumorscope.debunking.advice import advice, is_comparable
 from rumorscope.debunking.contingency import chi_square_tests
+from rumorscope.debunking.estimates import estimator, table
 from rumorscope.debunking.indices import INDICES, why_undefined
 from rumorscope.debunking.misreading import ErrorRates
 from rumorscope.debunking.ranks import rank_tests
 from rumorscope.debunking.sample import with_chances
-from rumorscope.debunking.tally import ANY_DEBUNK, ORDER, tally
+from rumorscope.debunking.tally import ANY_DEBUNK, ORDER, Cell, tally
 from rumorscope.schema import NO_METHOD, REPLY_STANCES
 
 
@@ -36,25 +36,26 @@ class Study:
 def study(replies: pl.DataFrame, errors: ErrorRates | None = None) -> Study:
     """`errors` are the error rates of the model that labelled the rows marked `stance_guessed` or `method_guessed`."""
     counted = tally(with_chances(replies))
+    rumours, method = counted.posts.filter(~pl.col("claim_is_true")), pl.col("method")
     by_method, together, by_parts = (
-        estimates.estimate(counted.cells(group), errors)
-        for group in (
-            pl.col("method"),
-            pl.when(pl.col("method") != NO_METHOD).then(pl.lit(ANY_DEBUNK)),
-            pl.col("parts"),
-        )
+        list(counted.cells(group))
+        for group in (method, pl.when(method != NO_METHOD).then(pl.lit(ANY_DEBUNK)), pl.col("parts"))
     )
-    rumours = counted.posts.filter(~pl.col("claim_is_true"))
+    compared = map(estimator(by_method, errors), filter(is_comparable, by_method))
     return Study(
-        estimates.table(by_method, errors),
-        estimates.table(together, errors),
-        estimates.table(by_parts, errors),
+        _indices(by_method, errors),
+        _indices(together, errors),
+        _indices(by_parts, errors),
         _per_post(rumours),
         _method_shares(rumours),
         chi_square_tests(rumours),
         *rank_tests(rumours),
-        advice(by_method, dict(rumours.select("claim", "category").unique().rows())),
+        advice(compared, dict(rumours.select("claim", "category").iter_rows())),
     )
+
+
+def _indices(cells: list[Cell], errors: ErrorRates | None) -> pl.DataFrame:
+    return table(map(estimator(cells, errors), cells), errors)
 
 
 def _per_post(posts: pl.DataFrame) -> pl.DataFrame:
