@@ -21,7 +21,7 @@ class Threads:
         below = dict.fromkeys(downward, 0)
         for post in reversed(downward[len(trees.roots) :]):
             below[self.parents[post]] += 1 + below[post]
-        rows = {"post_id": downward, "text": [self.texts[post] for post in downward], "below": list(below.values())}
+        rows = {"post_id": downward, "text": self.texts.of(downward), "below": list(below.values())}
         searched = pl.concat_str("text", "author", "post_id", separator="\n", ignore_nulls=True)
         self.table = (
             pl.DataFrame(rows)

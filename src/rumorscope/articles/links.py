@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from rumorscope.sources.cells import translated
 from rumorscope.text import URL, page_of
 
 
@@ -14,5 +15,4 @@ def linking_posts(articles: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_page(table: pl.DataFrame) -> pl.DataFrame:
-    table = table.drop_nulls("url")
-    return table.with_columns(page=pl.Series([page_of(url) for url in table["url"]], dtype=pl.String))
+    return table.with_columns(page=translated(table["url"], page_of)).drop_nulls("page")

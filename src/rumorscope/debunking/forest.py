@@ -1,16 +1,44 @@
 """The links along which posts inherit a claim."""
 
 import hashlib
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import polars as pl
 
 
 @dataclass(frozen=True)
+class ById(Mapping[str, str]):
+    """A column by the posts' ids. A dict would hold every text a second time."""
+
+    rows: Mapping[str, int]
+    column: pl.Series
+
+    def __getitem__(self, post: str) -> str:
+        return self.column.item(self.rows[post])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __or__(self, changed: Mapping[str, str]) -> "ById":
+        values = pl.Series(list(changed.values()), dtype=pl.String)
+        return ById(self.rows, self.column.clone().scatter(self._places(changed), values))
+
+    def of(self, posts: Iterable[str]) -> pl.Series:
+        return self.column.gather(self._places(posts))
+
+    def _places(self, posts: Iterable[str]) -> pl.Series:
+        return pl.Series([self.rows[post] for post in posts], dtype=pl.UInt32)
+
+
+@dataclass(frozen=True)
 class Forest:
-    texts: dict[str, str]
-    kinds: dict[str, str]
+    texts: ById
+    kinds: ById
     children: dict[str, list[str]]
     roots: list[str]
 
@@ -41,13 +69,13 @@ def forest(posts: pl.DataFrame) -> Forest:
     # A reply whose parent is missing still belongs to its thread.
     openings = posts.filter(pl.col("parent").is_null(), thread == pl.col("id"))["id"].implode()
     adopted = pl.when(pl.col("kind") == "reply", thread != pl.col("id"), thread.is_in(openings)).then(thread)
-    posts = posts.with_columns(pl.col("parent").fill_null(adopted))
-    return Forest(
-        dict(zip(posts["id"], posts["text"], strict=True)),
-        dict(zip(posts["id"], posts["kind"], strict=True)),
-        dict(posts.drop_nulls("parent").group_by("parent").agg("id").iter_rows()),
-        posts.filter(pl.col("parent").is_null())["id"].to_list(),
-    )
+    parents = posts.select(pl.col("parent").fill_null(adopted)).to_series()
+    rows = {post: row for row, post in enumerate(posts["id"])}
+    children = defaultdict(list)
+    for post, above in zip(rows, parents, strict=True):
+        children[above].append(post)
+    roots = children.pop(None, [])
+    return Forest(ById(rows, posts["text"].rechunk()), ById(rows, posts["kind"].rechunk()), dict(children), roots)
 
 
 def _with_absent_originals(posts: pl.DataFrame) -> pl.DataFrame:

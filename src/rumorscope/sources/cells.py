@@ -15,6 +15,7 @@ PADDING = " \t\r\n\x00\xa0\u200b\u3000\ufeff"
 FORMULA = r"'*[=+\-@\t\r]"
 _GROUPED = re.compile(r"-?\d{1,3}([,. '’٬])\d{3}(?:\1\d{3})*(?:[.,]0+)?")
 _SCALED = re.compile(r"(-?\d+(?:[.,]\d+)?(?:e\+?\d{1,2})?) ?(\w?)\+?")
+_SLICE = 50_000
 _NATIVE = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
 
 
@@ -60,7 +61,10 @@ def composed(text: pl.Expr) -> pl.Expr:
 
 
 def translated(column: pl.Series, translate: Callable[[str], Any], dtype: type[pl.DataType] = pl.String) -> pl.Series:
-    """Apply a Python function once to each distinct value."""
+    """Apply a Python function once to each distinct value. A long column goes in slices, which bounds the memory."""
+    if len(column) > _SLICE:
+        slices = (column.slice(start, _SLICE) for start in range(0, len(column), _SLICE))
+        return pl.concat([translated(part, translate, dtype) for part in slices], rechunk=True)
     values = column.drop_nulls().unique()
     if values.is_empty():
         return pl.Series(column.name, dtype=dtype).extend_constant(None, len(column))

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 import polars as pl
 
+from rumorscope.sources.cells import translated
 from rumorscope.text import for_model
 from rumorscope.warning.cues import may_assert
 
@@ -16,9 +17,7 @@ DEADLINES = (0, 1, 6, 12, 24, 48)
 
 
 def with_words(posts: pl.DataFrame) -> pl.DataFrame:
-    distinct = posts["text"].unique()
-    words = pl.Series([for_model(text) for text in distinct], dtype=pl.String)
-    return posts.with_columns(words=pl.col("text").replace_strict(distinct, words, return_dtype=pl.String))
+    return posts.with_columns(words=translated(posts["text"], for_model))
 
 
 def in_order(posts: pl.DataFrame) -> pl.DataFrame:
