@@ -12,6 +12,7 @@ import polars as pl
 import pytest
 
 from rumorscope.errors import RumorscopeError
+from rumorscope.files import MANIFEST
 from rumorscope.sources import web
 from rumorscope.sources.articles import read_articles
 
@@ -160,3 +161,12 @@ def test_a_port_that_does_not_listen(server):
         own.bind(("127.0.0.1", 0))
         with pytest.raises(RumorscopeError, match="could not be fetched"):
             read_articles(f"http://127.0.0.1:{own.getsockname()[1]}/", fetch=True)
+
+
+def test_earlier_results_in_a_folder_are_not_read_as_articles(tmp_path, caplog):
+    (tmp_path / "flood.txt").write_text(BODY, "utf-8")
+    (tmp_path / "results").mkdir()
+    for name, content in {MANIFEST: "[]", "report.html": PAGE, "posts.csv": "id,text\n1,A post\n"}.items():
+        (tmp_path / "results" / name).write_text(content, "utf-8")
+    assert read_articles(tmp_path, fetch=False)["id"].to_list() == ["flood.txt"]
+    assert "1 folder of earlier results was skipped" in caplog.text

@@ -11,7 +11,7 @@ import polars as pl
 from rumorscope.errors import RumorscopeError
 from rumorscope.progress import track
 from rumorscope.sources import Source
-from rumorscope.sources.inputs import WORKBOOK_SUFFIXES, File, Unrecognised, files_in
+from rumorscope.sources.inputs import WORKBOOK_SUFFIXES, File, Unrecognised, files_in, files_under
 from rumorscope.sources.notes import Notes
 from rumorscope.sources.table import Table, read_tables
 
@@ -63,11 +63,10 @@ def _readers(source: Source, notes: Notes, *, fetch: bool) -> Iterator[Callable[
         path = Path(source).expanduser()
         if not path.exists():
             raise RumorscopeError(f"{path} does not exist. Check the path, or begin a web address with https://.")
-        for member in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        for member in files_under(path, notes) if path.is_dir() else [path]:
             inner = member.relative_to(path)
             # Browsers save a page's pictures, scripts and frames in a folder beside it.
-            aside = any(folder.endswith("_files") for folder in inner.parts[:-1])
-            if not (member.is_dir() or aside or any(part.startswith((".", "~$")) for part in inner.parts)):
+            if not any(folder.endswith("_files") for folder in inner.parts[:-1]):
                 yield partial(_from_file, member, inner.as_posix() if inner.parts else member.name, notes)
 
 

@@ -26,6 +26,7 @@ STANDARD_INPUT = "standard input"
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonld", ".js")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".gz", ".zst", ".zip", *JSON_SUFFIXES, *WORKBOOK_SUFFIXES)
+_PIECE = 2**20
 # Reddit's dumps are packed with a 2 GiB window.
 _LONG_WINDOW = {int(zstd.DecompressionParameter.window_log_max): 31}
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, zstd.ZstdError)
@@ -46,12 +47,16 @@ class File:
 
     def as_utf8(self, notes: Notes) -> "File":
         encoding = chardet.detect(self.data, max_bytes=len(self.data) + 1, prefer_superset=True)["encoding"] or "utf-8"
-        text = self.data.decode(encoding, errors="replace")
-        if not (text.isascii() or encoding.lower().startswith("utf")):
+        # In pieces, since one emoji makes Python give every character of a text four bytes.
+        text, content = io.TextIOWrapper(io.BytesIO(self.data), encoding, "replace", newline=""), io.BytesIO()
+        while piece := text.read(_PIECE):
+            content.write(piece.encode())
+        data = content.getvalue()
+        if not (data.isascii() or encoding.lower().startswith("utf")):
             sentence = "{n} [file is|files are] not valid UTF-8. If letters look wrong, save [it|them] as UTF-8."
             notes.add(sentence, [f"{self.name}, read as {encoding}"])
-        notes.add("{n} [character|characters] could not be read.", [self.name], text.count("\ufffd"))
-        return File(self.name, text.encode())
+        notes.add("{n} [character|characters] could not be read.", [self.name], data.count("\ufffd".encode()))
+        return self if data == self.data else File(self.name, data)
 
 
 def files_in(source: str | Path, notes: Notes) -> Iterator[File]:
@@ -60,24 +65,29 @@ def files_in(source: str | Path, notes: Notes) -> Iterator[File]:
         return
     path = Path(source).expanduser()
     try:
-        members = [path]
-        if path.is_dir():
-            found = sorted(path.rglob("*"))
-            results = {p.parent for p in found if p.name == MANIFEST} - {path}
-            notes.add("{n} [folder|folders] of earlier results [was|were] skipped.", sorted(map(str, results)))
-            found = [p for p in found if not any(p.is_relative_to(folder) for folder in results)]
-            members = [p for p in found if p.is_file() and _wanted(p.relative_to(path), notes)]
-        for member in members:
-            yield from _unpacked(File(str(member), member.read_bytes()), notes)
+        for member in files_under(path, notes) if path.is_dir() else [path]:
+            if member == path or _holds_table(member.relative_to(path), notes):
+                yield from _unpacked(File(str(member), member.read_bytes()), notes)
     except FileNotFoundError:
         raise RumorscopeError(f"{path} does not exist. Check the path.") from None
     except OSError as error:
         raise RumorscopeError(f"{error.filename} cannot be read: {error.strerror}. Check the path.") from None
 
 
-def _wanted(member: PurePath, notes: Notes) -> bool:
-    if any(part.startswith((".", "~$", "__MACOSX")) for part in member.parts):
-        return False
+def files_under(folder: Path, notes: Notes) -> list[Path]:
+    """In order, but for hidden files and the folders of earlier results."""
+    found = sorted(folder.rglob("*"))
+    results = {path.parent for path in found if path.name == MANIFEST} - {folder}
+    notes.add("{n} [folder|folders] of earlier results [was|were] skipped.", sorted(map(str, results)))
+    visible = (path for path in found if path.is_file() and not _is_hidden(path.relative_to(folder)))
+    return [path for path in visible if results.isdisjoint(path.parents)]
+
+
+def _is_hidden(member: PurePath) -> bool:
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in member.parts)
+
+
+def _holds_table(member: PurePath, notes: Notes) -> bool:
     if member.suffix.lower() not in _SUFFIXES:
         notes.add("{n} [file|files] of a type that holds no table [was|were] skipped.", [str(member)])
     return member.suffix.lower() in _SUFFIXES
@@ -105,7 +115,8 @@ def _unzipped(file: File, archive: zipfile.ZipFile, notes: Notes, depth: int) ->
         _check_size(file.name, sum(member.file_size for member in archive.infolist()))
         yield file
         return
-    names = [name for name in sorted(archive.namelist()) if not name.endswith("/") and _wanted(PurePath(name), notes)]
+    members = (name for name in sorted(archive.namelist()) if not (name.endswith("/") or _is_hidden(PurePath(name))))
+    names = [name for name in members if _holds_table(PurePath(name), notes)]
     _check_size(file.name, sum(archive.getinfo(name).file_size for name in names))
     for name in names:
         yield from _unpacked(File(f"{file.name}/{name}", archive.read(name)), notes, depth + 1)
@@ -113,7 +124,7 @@ def _unzipped(file: File, archive: zipfile.ZipFile, notes: Notes, depth: int) ->
 
 def _inflated(name: str, stream: io.BufferedIOBase) -> File:
     content = io.BytesIO()
-    while chunk := stream.read(2**24):
+    while chunk := stream.read(_PIECE):
         content.write(chunk)
         _check_size(name, content.tell())
     return File(name, content.getvalue())
