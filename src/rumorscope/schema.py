@@ -1,5 +1,7 @@
 """The tables and the labels that every part shares."""
 
+from typing import Any
+
 import polars as pl
 
 STANCES = ("support", "deny", "query", "comment", "unrelated")
@@ -54,3 +56,8 @@ LABELS = pl.Schema(
 def method_of(detailed: pl.Expr) -> pl.Expr:
     """The paper's method for a label that may name the parts of a combination."""
     return detailed.replace(dict.fromkeys(COMBINATIONS, "combination"))
+
+
+def only_accepts(context: str | pl.Series, method: str | pl.Series) -> Any:
+    """Whether a denying reply only accepts the debunk above it, and so is not a debunk itself."""
+    return (context == "reply_to_debunk") & (method == "denial")

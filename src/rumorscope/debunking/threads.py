@@ -8,7 +8,7 @@ import polars as pl
 
 from rumorscope.debunking.forest import Forest
 from rumorscope.models.stance import StanceModel
-from rumorscope.schema import DETAILED_METHODS, NO_METHOD, REPLY_STANCES
+from rumorscope.schema import DETAILED_METHODS, NO_METHOD, REPLY_STANCES, only_accepts
 
 CONTEXT_UNDER = {"support": "reply_to_rumor", "deny": "reply_to_debunk"}
 COLUMNS = {
@@ -88,8 +88,8 @@ class ThreadReader:
             if node.stance == "deny" and method != NO_METHOD:
                 possible = RESPONSES if (node.post_id, node.claim_id) in self.first_hand else 1
                 method, guessed = method or DETAILED_METHODS[(methods * possible).argmax()], not method
-                only_accepts = node.role == "reply" and node.context == "reply_to_debunk" and method == "denial"
-                node.method, node.method_guessed = (None, False) if only_accepts else (method, guessed)
+                if not (node.role == "reply" and only_accepts(node.context, method)):
+                    node.method, node.method_guessed = method, guessed
         for node in level:
             if original := node.original:
                 stance = self._label(node)[0]
