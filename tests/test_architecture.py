@@ -5,7 +5,7 @@ import rumorscope
 
 PACKAGE = Path(rumorscope.__file__).parent
 FLOORS = [
-    "schema text errors files progress",
+    "schema text errors excerpts files progress",
     "sources",
     "models",
     "retrieval",

@@ -1,7 +1,8 @@
 import pytest
 
 from rumorscope.errors import RumorscopeError
-from rumorscope.sources.labels import read_authorities, read_labels, read_replies
+from rumorscope.sources.labels import deciding, read_authorities, read_replies, read_reviews
+from rumorscope.sources.notes import Notes
 from rumorscope.sources.pairs import read_labelled_pairs, read_pairs
 
 REPLIES = "claim,post_id,method,stance\n"
@@ -26,6 +27,17 @@ def test_only_replies_with_an_id_can_be_duplicates(save):
     assert read_replies(save(rows))["id"].to_list() == ["7", None, None]
 
 
+def test_an_unrelated_reply_counts_as_a_comment_and_every_note_is_kept(save, caplog):
+    notes = Notes()
+    replies = read_replies(save(f"Coded in March\n{REPLIES}w,1,denial,unrelated\nw,1,denial,\n"), notes=notes)
+    assert replies["stance"].to_list() == ["comment", None]
+    assert [note.split(".")[0] for note in notes.sentences()] == [
+        "1 line above the header was skipped",
+        "1 reply is labelled unrelated, and counts as a comment",
+    ]
+    assert caplog.messages == list(notes.sentences())
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
@@ -43,7 +55,7 @@ def test_bad_replies(save, rows, message):
 
 
 def test_labels(save):
-    labels = read_labels(save("Post ID;Stance;Sampling probability\n1;D;12%\n2.0;;0,5\n3;unrelated;\n"))
+    labels = deciding(read_reviews(save("Post ID;Stance;Sampling probability\n1;D;12%\n2.0;;0,5\n3;unrelated;\n")))
     assert labels.columns == ["post_id", "claim_id", "stance", "method", "reviewer", "sampling_probability"]
     assert labels.select("post_id", "stance", "sampling_probability").rows() == [
         ("1", "deny", 0.12),
@@ -55,7 +67,7 @@ def test_labels(save):
 @pytest.mark.parametrize("probability", ["0", "12", "often"])
 def test_bad_probabilities(save, probability):
     with pytest.raises(RumorscopeError, match=r"row 2.*not a probability"):
-        read_labels(save(f"post_id,sampling_probability\n1,{probability}\n"))
+        read_reviews(save(f"post_id,sampling_probability\n1,{probability}\n"))
 
 
 def test_authorities(save):

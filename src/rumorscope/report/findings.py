@@ -6,7 +6,8 @@ import polars as pl
 
 from rumorscope.analysis.results import Analysis, Effectiveness
 from rumorscope.debunking.resampling import MIN_POSTS
-from rumorscope.report.wording import counted, duration, method_name, moment, number, percent, shortened
+from rumorscope.excerpts import quoted
+from rumorscope.report.wording import counted, duration, method_name, moment, number, percent
 from rumorscope.schema import NO_METHOD
 from rumorscope.warning.narratives import is_unconfirmed
 
@@ -44,7 +45,7 @@ def _without_verdicts(result: Analysis) -> Finding:
     top = result.claims.sort("total", descending=True, maintain_order=True).row(0, named=True)
     return Finding(
         f"{counted(len(result.claims), 'leading story', 'leading stories')}, found in the posts and unverified.",
-        f"The most discussed is {_quoted(top['claim'])} Posts that repeat it: {top['posts_support']:,}; that dispute "
+        f"The most discussed is {quoted(top['claim'])} Posts that repeat it: {top['posts_support']:,}; that dispute "
         f"it: {top['posts_deny']:,}. Most leading stories are ordinary news, so none gets a DEI or advice until you "
         "give it a verdict in a catalogue.",
     )
@@ -58,15 +59,10 @@ def _narratives(result: Analysis) -> list[Finding]:
     return [
         Finding(
             f"{counted(len(alerts), 'unmatched story', 'unmatched stories')} may be worth checking.",
-            f"The most urgent is {_quoted(top['text'])} Its rumour probability is {percent(top['rumor_probability'])}: "
+            f"The most urgent is {quoted(top['text'])} Its rumour probability is {percent(top['rumor_probability'])}: "
             f"{top['reasons']}. Some may be known claims, in words or a language that matching missed.",
         )
     ]
-
-
-def _quoted(text: str) -> str:
-    """Set apart, for right-to-left text."""
-    return f"“\u2068{shortened(text, 140)}\u2069”"
 
 
 def _authorities(result: Analysis) -> list[Finding]:
@@ -82,7 +78,7 @@ def _authorities(result: Analysis) -> list[Finding]:
     if len(result.unanswered):
         sentences.append(
             f"No answer was found to {counted(len(result.unanswered), 'spreading claim')}; "
-            f"the most urgent is “{shortened(result.unanswered['claim'][0], 160)}”"
+            f"the most urgent is {quoted(result.unanswered['claim'][0], 160)}"
         )
     return [Finding(headline, " ".join(sentences))]
 
@@ -126,7 +122,7 @@ def _matched(result: Analysis) -> Finding:
     if len(found) > 1 and len(rumours):
         top = rumours.row(0, named=True)
         detail += (
-            f" The most repeated of those not known to be true is “{shortened(top['claim'], 160)}” ({top['verdict']}): "
+            f" The most repeated of those not known to be true is {quoted(top['claim'], 160)} ({top['verdict']}): "
             f"{counted(top['posts_support'], 'post')} for it and {top['posts_deny']:,} against."
         )
     return Finding(
@@ -201,7 +197,7 @@ def about_time(row: dict) -> list[Finding]:
     """From a claim's row of first_debunk."""
     if row["first_debunk"] is None:
         return []
-    when = f"It is dated {moment(row['first_debunk'])} UTC: {_quoted(row['first_debunk_text'])}"
+    when = f"It is dated {moment(row['first_debunk'])} UTC: {quoted(row['first_debunk_text'])}"
     first = "first debunk" if row["first_debunk_labelled_by"] == "person" else "first post read as a debunk"
     if row["delay_hours"] is None:
         return [Finding(f"No post that spreads the claim was found before the {first}.", when)]

@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rumorscope.excerpts import shortened
 from rumorscope.report import charts, wording
 
 TEMPLATES = Environment(
@@ -15,9 +16,11 @@ _FILTERS = (
     wording.counted,
     wording.number,
     wording.percent,
+    wording.sureness,
     wording.p_value,
     wording.moment,
-    wording.shortened,
+    shortened,
     charts.growth_curve,
 )
 TEMPLATES.filters |= {each.__name__: each for each in _FILTERS} | {"thousands": "{:,}".format}
+TEMPLATES.tests["web_address"] = lambda url: (url or "").lower().startswith(("http://", "https://"))

@@ -33,6 +33,11 @@ def percent(share: float | None) -> str:
     return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
+def sureness(probability: float) -> str:
+    """A model is never said to be certain."""
+    return percent(min(probability, 0.99))
+
+
 def p_value(p: float | None) -> str:
     return "–" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
@@ -45,7 +50,3 @@ def duration(hours: float) -> str:
     if hours < 1.5:
         return counted(round(hours * 60), "minute")
     return counted(round(hours), "hour") if hours < 48 else counted(round(hours / 24), "day")
-
-
-def shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"

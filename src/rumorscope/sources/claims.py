@@ -8,13 +8,14 @@ from typing import Any
 import polars as pl
 
 from rumorscope.errors import RumorscopeError
+from rumorscope.excerpts import excerpt
 from rumorscope.schema import CLAIMS
 from rumorscope.sources import Source, cells, documents, ids, vocabulary
 from rumorscope.sources.documents import Record, dig
 from rumorscope.sources.grids import ROW
 from rumorscope.sources.inputs import File, Unrecognised
 from rumorscope.sources.lists import as_table_or_list
-from rumorscope.sources.notes import Notes, shortened
+from rumorscope.sources.notes import Notes
 from rumorscope.sources.table import Table, known_names, read_parts
 
 _ALIASES = vocabulary.load("columns")["claims"]
@@ -80,7 +81,7 @@ def _distinct(claims: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     distinct = claims.unique(maintain_order=True)
     repeated = claims.filter(claims.is_duplicated())["claim"].unique(maintain_order=True)
     sentence = "{n} repeated [claim was|claims were] dropped."
-    notes.add(sentence, [f'"{shortened(claim)}"' for claim in repeated], claims.height - distinct.height)
+    notes.add(sentence, [f'"{excerpt(claim)}"' for claim in repeated], claims.height - distinct.height)
     named = distinct.with_columns(pl.col("id").fill_null(ids.digest(distinct.select("claim"))))
     shared = named["id"].is_duplicated()
     notes.add(

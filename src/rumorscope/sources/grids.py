@@ -11,9 +11,10 @@ import fastexcel
 import polars as pl
 
 from rumorscope.errors import RumorscopeError
+from rumorscope.excerpts import excerpt
 from rumorscope.sources.cells import FORMULA, PADDING, column_name
 from rumorscope.sources.inputs import File
-from rumorscope.sources.notes import Notes, shortened
+from rumorscope.sources.notes import Notes
 from rumorscope.sources.vocabulary import key
 
 ROW = "\0row"
@@ -95,7 +96,7 @@ def _is_header(row: Row, names: set[str]) -> bool:
 
 
 def _note_titles(name: str, rows: Sequence[Row], notes: Notes) -> None:
-    titles = [f'{name}, "{shortened(" ".join(cells))}"' for row in rows if (cells := _filled(row))]
+    titles = [f'{name}, "{excerpt(" ".join(cells))}"' for row in rows if (cells := _filled(row))]
     notes.add("{n} [line|lines] above the header [was|were] skipped.", titles)
 
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from rumorscope.errors import RumorscopeError
-from rumorscope.schema import LABELS
+from rumorscope.schema import LABELS, NO_METHOD
 from rumorscope.sources import Source, cells, coding, ids, vocabulary
 from rumorscope.sources.inputs import File, Unrecognised
 from rumorscope.sources.lists import as_table_or_list
@@ -18,13 +18,15 @@ _AUTHORITIES = vocabulary.load("columns")["authorities"]
 _PROFILE_ADDRESS = r"^(?:https?://)?(?:www\.)?(?:x\.com|twitter\.com|t\.me|bsky\.app/profile)/([\w.-]+)/?(?:\?.*)?$"
 
 
-def read_replies(source: Source, *, timezone: str | None = None, date_order: DateOrder | None = None) -> pl.DataFrame:
+def read_replies(
+    source: Source, *, timezone: str | None = None, date_order: DateOrder | None = None, notes: Notes | None = None
+) -> pl.DataFrame:
     """claim, post_id, method, stance, category and time, with id and text where the input has them.
 
-    A row with no stance stands for a post that has no replies.
+    A row with no stance stands for a post that has no replies. What is logged is also kept in `notes`.
     """
-    clock, notes = Clock(timezone, date_order), Notes()
-    frames = read_tables(source, _REPLIES, lambda table: _replies(table, clock, notes))
+    clock, notes = Clock(timezone, date_order), notes or Notes()
+    frames = read_tables(source, _REPLIES, lambda table: _replies(table, clock, notes), notes)
     replies = pl.concat(frames, how="diagonal")
     if len(frames) > 1:
         _check_methods(Table(str(source), replies), across_files=True)
@@ -36,11 +38,6 @@ def read_replies(source: Source, *, timezone: str | None = None, date_order: Dat
     return replies
 
 
-def read_labels(source: Source) -> pl.DataFrame:
-    """post_id, claim_id, stance, method, reviewer and sampling_probability; null where the input has none."""
-    return deciding(read_reviews(source))
-
-
 def read_reviews(source: "Source | File") -> pl.DataFrame:
     """Every row of a table of labels, with the `review_mode` that the review app's export gives it."""
     if isinstance(source, File):
@@ -50,6 +47,16 @@ def read_reviews(source: "Source | File") -> pl.DataFrame:
         table.refuse_overflow()
         return _labels(table)
     return pl.concat(read_tables(source, _LABELS, _labels))
+
+
+def stated(labels: pl.DataFrame) -> pl.DataFrame:
+    """The labels that say something, with the stance deny where only a method was given.
+
+    A sampled row that nobody has reached yet says nothing, whereas a bare post and claim confirm a match.
+    """
+    confirms_match = pl.col("claim_id").is_not_null() & pl.col("sampling_probability").is_null()
+    filled = labels.filter(pl.any_horizontal(pl.col("stance", "method").is_not_null(), confirms_match))
+    return filled.with_columns(pl.col("stance").fill_null(pl.when(pl.col("method") != NO_METHOD).then(pl.lit("deny"))))
 
 
 def deciding(reviews: pl.DataFrame) -> pl.DataFrame:
@@ -80,11 +87,14 @@ def _replies(table: Table, clock: Clock, notes: Notes) -> pl.DataFrame:
         table.refuse(replies[field].is_null(), None, f"has no {field}. Fill it in on every row.")
     method = coding.methods(table, replies["method"])
     table.refuse(method.is_null(), None, "has no method. Write none for a post that does not debunk.")
+    stance = coding.stances(table, replies["stance"])
+    sentence = "{n} [reply is|replies are] labelled unrelated, and [counts as a comment|count as comments]."
+    table.note(notes, sentence, stance.eq_missing("unrelated"))
     replies = replies.with_columns(
         claim=cells.composed(pl.col("claim")),
         post_id=_post_ids(table, replies["post_id"]),
         method=method,
-        stance=coding.stances(table, replies["stance"]),
+        stance=stance.replace("unrelated", "comment"),
         time=read_times(table, [replies["time"]], clock, notes)[0],
     ).drop(field for field in ("id", "text") if not table.find(field, *_REPLIES[field]))
     _check_methods(Table(table.name, table.frame.with_columns(replies), table.unit))

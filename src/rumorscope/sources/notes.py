@@ -11,11 +11,6 @@ EXAMPLES = 3
 _FORMS = re.compile(r"\[([^|\]]*)\|([^\]]*)\]")
 
 
-def shortened(text: str, length: int = 60) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= length else f"{line[: length - 1]}…"
-
-
 class Notes:
     def __init__(self) -> None:
         self._found: dict[str, tuple[int, list[str]]] = {}

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, TypeVar
 import polars as pl
 
 from rumorscope.errors import RumorscopeError
+from rumorscope.excerpts import excerpt
 from rumorscope.sources import Source, cells, documents, grids
 from rumorscope.sources.flattening import flattened
 from rumorscope.sources.grids import ROW, SURPLUS
 from rumorscope.sources.inputs import WORKBOOK_SUFFIXES, File, Unrecognised, files_in
-from rumorscope.sources.notes import EXAMPLES, Notes, shortened
+from rumorscope.sources.notes import EXAMPLES, Notes
 from rumorscope.sources.vocabulary import key
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class Table:
     def require(self, *names: str, remedy: str = "") -> str:
         if found := self.find(*names):
             return found
-        listed = ", ".join(shortened(name, 30) for name in self.columns[:40]) + ", …" * (len(self.columns) > 40)
+        listed = ", ".join(excerpt(name, 30) for name in self.columns[:40]) + ", …" * (len(self.columns) > 40)
         close = difflib.get_close_matches(key(names[0]), self._by_key, n=1)
         advice = f'Rename "{self._by_key[close[0]]}" if that is the one.' if close else "Add it to the header row."
         raise Unrecognised(f'{self.name} has no "{names[0]}" column. It has: {listed or "none"}. {remedy or advice}')
@@ -84,7 +85,7 @@ class Table:
         if values is None:
             return places
         shown = values.gather(indices).fill_null("")
-        return [f'{place}, {values.name} "{shortened(value)}"' for place, value in zip(places, shown, strict=True)]
+        return [f'{place}, {values.name} "{excerpt(value)}"' for place, value in zip(places, shown, strict=True)]
 
     def note(self, notes: Notes, sentence: str, where: pl.Series, values: pl.Series | None = None) -> None:
         notes.add(sentence, self.places(where, values), int(where.sum()))
@@ -109,17 +110,20 @@ def read_columns(source: Source, *names: str) -> pl.DataFrame:
     return pl.concat(read_tables(source, aliases, lambda table: table.select(aliases, required=names)))
 
 
-def read_tables(source: Source, aliases: Mapping[str, Sequence[str]], read: Callable[[Table], T]) -> list[T]:
-    """Apply `read` to each table in a source, and log what was passed over."""
-    known, notes = known_names(aliases), Notes()
+def read_tables(
+    source: Source, aliases: Mapping[str, Sequence[str]], read: Callable[[Table], T], notes: Notes | None = None
+) -> list[T]:
+    """Apply `read` to each table in a source. What was passed over goes into `notes`, or else to the log."""
+    known, found = known_names(aliases), notes or Notes()
 
     def read_part(part: File | Table) -> T:
-        table = as_table(part, known, notes)
+        table = as_table(part, known, found)
         table.refuse_overflow()
         return read(table)
 
-    results = read_parts(source, known, notes, read_part)
-    notes.log()
+    results = read_parts(source, known, found, read_part)
+    if notes is None:
+        found.log()
     return results
 
 

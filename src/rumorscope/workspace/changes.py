@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import polars as pl
 
 from rumorscope.analysis.results import Analysis
-from rumorscope.sources.notes import shortened
+from rumorscope.excerpts import quoted
 
 NAMED = 5
 LEAST_GROWTH, LEAST_SHARE = 3, 0.1
@@ -47,7 +47,7 @@ def _claims(before: pl.DataFrame, claims: pl.DataFrame) -> Iterator[str]:
     }
     for kind, rows in kinds.items():
         if len(rows):
-            yield f"{kind}: {len(rows):,}, {'such as ' * (len(rows) > 1)}{_quoted(rows['claim'][0])}"
+            yield f"{kind}: {len(rows):,}, {'such as ' * (len(rows) > 1)}{quoted(rows['claim'][0])}"
 
 
 def _narratives(before: Baseline, result: Analysis) -> list[str]:
@@ -58,7 +58,7 @@ def _narratives(before: Baseline, result: Analysis) -> list[str]:
     known = result.narrative_posts.group_by(id="narrative_id").agg(was_listed.mean()).filter(pl.col("post_id") > 0.5)
     new = result.narratives.filter(~pl.col("id").is_in(pl.concat([before["narratives"]["id"], known["id"]]).implode()))
     return [
-        f"New narrative among the leading ones: {_quoted(text)} Posts: {posts:,}."
+        f"New narrative among the leading ones: {quoted(text)} Posts: {posts:,}."
         for text, posts in new.select("text", "posts").iter_rows()
     ]
 
@@ -69,7 +69,7 @@ def _growing(result: Analysis, new_posts: pl.Series) -> list[str]:
     counts = spreading.group_by("claim").agg(new=is_new.sum(), old=(~is_new).sum())
     growing = counts.filter(new >= LEAST_GROWTH, new >= LEAST_SHARE * pl.col("old"))
     return [
-        f"Growing: {_quoted(claim)} New posts and reposts for it: {new:,}, after {old:,} before."
+        f"Growing: {quoted(claim)} New posts and reposts for it: {new:,}, after {old:,} before."
         for claim, new, old in growing.sort("new", "claim", descending=[True, False]).iter_rows()
     ]
 
@@ -82,16 +82,11 @@ def _statements(before: Baseline, result: Analysis) -> list[str]:
         new = new.join(before["evidence"], ["claim_id", "post_id"], how="anti", maintain_order="left")
     said = new.join(result.claims.select("claim", claim_id="id"), "claim_id", maintain_order="left")
     return [
-        f"New from an authority: {author} seems to {'deny' if stance == 'deny' else 'confirm'} {_quoted(claim)} "
-        f"It wrote: {_quoted(text)}"
+        f"New from an authority: {author} seems to {'deny' if stance == 'deny' else 'confirm'} {quoted(claim)} "
+        f"It wrote: {quoted(text)}"
         for author, stance, claim, text in said.select("author", "stance", "claim", "text").iter_rows()
     ]
 
 
 def _at_most(sentences: Sequence[str], kind: str) -> list[str]:
     return [*sentences[:NAMED], *[f"More {kind}: {len(sentences) - NAMED:,}."] * (len(sentences) > NAMED)]
-
-
-def _quoted(text: str) -> str:
-    """Set apart, for right-to-left text."""
-    return f"“\u2068{shortened(text, 140)}\u2069”"

@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from rumorscope.errors import RumorscopeError
+from rumorscope.excerpts import excerpt
 from rumorscope.schema import CLAIMS
-from rumorscope.sources.notes import shortened
 from rumorscope.text import terms
 from rumorscope.warning.narratives import PREFIX
 from rumorscope.workspace.database import Connection
@@ -87,11 +87,10 @@ def _refuse_another_claim(db: Connection, claim: dict, wordings: list[str]) -> N
     new = set(terms(claim["claim"]))
     if any(old and len(old & new) >= LEAST_SHARED * min(len(old), len(new)) for old in map(set, map(terms, wordings))):
         return
-    if labels := db.execute("SELECT count(*) FROM labels WHERE claim_id = ? AND NOT undone", [claim["id"]]).fetchone()[
-        0
-    ]:
+    (labels,) = db.execute("SELECT count(*) FROM labels WHERE claim_id = ? AND NOT undone", [claim["id"]]).fetchone()
+    if labels:
         raise RumorscopeError(
-            f"The claim {claim['id']} was “{shortened(wordings[0])}” and would become “{shortened(claim['claim'])}”, "
+            f"The claim {claim['id']} was “{excerpt(wordings[0])}” and would become “{excerpt(claim['claim'])}”, "
             f"with the labels that people gave it ({labels:,}). If it is another claim, give it another id. "
             "If it is the same, first reword it in the review app."
         )

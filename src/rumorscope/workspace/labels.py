@@ -8,8 +8,8 @@ from typing import Any
 import polars as pl
 
 from rumorscope.debunking.sample import IN_ORDER, LEAST_CHECKED
-from rumorscope.schema import LABELS, NO_METHOD
-from rumorscope.sources.labels import deciding
+from rumorscope.schema import LABELS
+from rumorscope.sources.labels import deciding, stated
 from rumorscope.warning.narratives import PREFIX
 from rumorscope.workspace.database import Connection
 
@@ -76,12 +76,7 @@ def undo(db: Connection, reviewer: str, label_id: int | None = None) -> dict | N
 
 def add(db: Connection, reviews: pl.DataFrame, posts: pl.DataFrame) -> Imported:
     """Take in a table of labels. The same table may come again with every run, and undoes nothing done in the app."""
-    has_method = pl.col("method").ne_missing(NO_METHOD) & pl.col("method").is_not_null()
-    confirms_match = pl.col("claim_id").is_not_null() & _PROBABILITY.is_null()
-    filled = reviews.filter(
-        pl.any_horizontal(pl.col("stance", "method").is_not_null(), confirms_match), _MODE.ne_missing("set_aside")
-    ).with_columns(
-        pl.col("stance").fill_null(pl.when(has_method).then(pl.lit("deny"))),
+    filled = stated(reviews.filter(_MODE.ne_missing("set_aside"))).with_columns(
         # The probabilities of the app's own sample follow from the posts, so they are worked out afresh.
         pl.when(_MODE.ne_missing("sample")).then(_PROBABILITY),
     )
