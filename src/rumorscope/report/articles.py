@@ -18,7 +18,6 @@ NAMES = {
     "subjectivity": "Subjective pronouns and punctuation",
     "citations": "Citation cues",
 }
-TEMPLATES.tests["web_address"] = lambda url: (url or "").lower().startswith(("http://", "https://"))
 
 
 class Piece(NamedTuple):

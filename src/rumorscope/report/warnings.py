@@ -9,4 +9,5 @@ SHOWN = 200
 
 def render(stories: pl.DataFrame) -> str:
     """The page for a table that `warn` returned."""
-    return TEMPLATES.get_template("warnings.html").render(stories=stories.head(SHOWN).to_dicts(), total=len(stories))
+    page = TEMPLATES.get_template("warnings.html")
+    return page.render(title="Early warning", stories=stories.head(SHOWN).to_dicts(), total=len(stories))

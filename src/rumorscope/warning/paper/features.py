@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from rumorscope.progress import track
-from rumorscope.warning.cues import has, pattern
+from rumorscope.warning.cues import has, is_question, pattern
 from rumorscope.warning.paper.diffusion import EPIDEMIC, SPIKES, diffusion_features
 from rumorscope.warning.stories import WINDOW_HOURS
 
@@ -32,7 +32,7 @@ TEXT = {
     "polarity": (_positive - _negative) / ((_positive - _negative) ** 2 + 15).sqrt(),
     "via": has("via"),
     "stock": _text.str.contains("$", literal=True),
-    "question": _words.str.contains("[?？؟]"),
+    "question": is_question(),
     "exclamation": _words.str.contains("[!！]"),
     "repeated_marks": (_words.str.count_matches("[?？؟]") > 1) | (_words.str.count_matches("[!！]") > 1),
     **{name: has(name) for name in ("first_person", "second_person", "third_person")},
