@@ -159,3 +159,11 @@ def test_unpacked_size_is_limited(save, monkeypatch, pack):
     monkeypatch.setattr(inputs, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(RumorscopeError, match="unpacks to more than"):
         read_columns(save(pack(b"text\n" + b"a\n" * 1000)), "text")
+
+
+def test_a_file_and_a_column_are_the_same_when_taken_in_pieces(monkeypatch):
+    monkeypatch.setattr(inputs, "_PIECE", 3)
+    monkeypatch.setattr(cells, "_SLICE", 2)
+    assert inputs.File("a.csv", CLEAN.encode("utf-16")).as_utf8(Notes()).data == CLEAN.encode()
+    column = pl.Series(["a", "b", None, None, "a"])
+    assert cells.translated(column, str.upper).to_list() == ["A", "B", None, None, "A"]
