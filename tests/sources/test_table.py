@@ -8,7 +8,8 @@ import polars as pl
 import pytest
 
 from rumorscope.errors import RumorscopeError
-from rumorscope.sources import flattening, inputs
+from rumorscope.sources import cells, flattening, inputs
+from rumorscope.sources.notes import Notes
 from rumorscope.sources.posts import read_posts
 from rumorscope.sources.table import MAX_TEXT_LENGTH, read_columns
 
