@@ -25,8 +25,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 PROGRAM = typer.main.get_command(app)
 PLACEHOLDER = re.compile(r"\[|\.\.\.|\b[A-Z]{3,}\b")
-# These are slow or never return, and have tests of their own.
-ONLY_PARSED = {"demo", "serve", "train"}
+# These are slow, never return or need a cluster, and have tests of their own.
+ONLY_PARSED = re.compile(r"(^|rumorscope\.)(demo|serve|train)(?![\w-])|\bray\b")
 
 
 def tokens(page, *kinds):
@@ -113,11 +113,13 @@ def test_a_pages_examples_run_in_order(page, files, site, tmp_path, monkeypatch,
     names = {}
     for block in examples(page):
         if block.info == "python":
-            exec(compile(block.content, page, "exec"), names)
+            code = compile(block.content, page, "exec")
+            if not ONLY_PARSED.search(block.content):
+                exec(code, names)
         for words in commands(block):
             if is_synopsis(words):
                 continue
-            if words[0] in ONLY_PARSED or "--ray" in words:
+            if ONLY_PARSED.search(" ".join(words)):
                 PROGRAM.commands[words[0]].make_context(words[0], words[1:])
                 continue
             capsys.readouterr()
