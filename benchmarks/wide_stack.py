@@ -81,6 +81,8 @@ def tune(labelled: Path, claims: Path, folder: Path) -> None:
 
 def run(export: Path, claims: Path, folder: Path) -> None:
     stack, reader, threshold = Stack(claims, folder), Reader(), float((folder / "threshold").read_text())
+    # The first call of each network is slow, and belongs to the start-up.
+    reader.stances(stack.nearest(pl.Series(["start"])).select("text", "claim"))
     start = time.perf_counter()
     posts = pl.read_csv(export, infer_schema=False).select("id", "thread_id", WITHOUT_LINKS)
     first = stack.matched(posts.filter(id=pl.col("thread_id")), threshold)
