@@ -27,11 +27,13 @@ print(claims.select("id", "claim", "verdict"))
 
 # %% [markdown]
 # ## Does a text spread, deny or question a claim?
+#
+# `stance` is the likeliest label. The model errs often, and docs/models.md says where.
 
 # %%
 texts = ["Halvern Dam has cracked, get out now!", "Engineers found no crack in the dam.", "哈尔文大坝真的裂了吗？"]
 pairs = pl.DataFrame({"claim": "Halvern Dam has cracked.", "text": texts})
-print(rumorscope.stance(pairs).select("text", "stance", "p_support", "p_deny", "p_query"))
+print(rumorscope.stance(pairs).select("text", "stance", "p_support", "p_deny", "p_query", "p_unrelated"))
 
 # %% [markdown]
 # ## Did the debunks work?
