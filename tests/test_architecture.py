@@ -5,10 +5,10 @@ import rumorscope
 
 PACKAGE = Path(rumorscope.__file__).parent
 FLOORS = [
-    "schema text errors excerpts files progress",
+    "schema text errors excerpts files progress cores extras",
     "sources",
     "models",
-    "retrieval",
+    "retrieval cluster",
     "matching debunking authorities articles warning training evaluation",
     "analysis",
     "workspace report",

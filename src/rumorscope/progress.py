@@ -12,6 +12,7 @@ from rumorscope.errors import log
 
 T = TypeVar("T")
 SECONDS_BETWEEN_LINES = 20
+CHUNK = 1024
 
 
 def track(steps: Iterable[T], description: str, total: int) -> Iterator[T]:
@@ -28,7 +29,11 @@ def track(steps: Iterable[T], description: str, total: int) -> Iterator[T]:
             reported = time.monotonic()
 
 
-def in_chunks(items: Sequence[T], description: str, size: int = 1024) -> Iterator[Sequence[T]]:
+def cut(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def in_chunks(items: Sequence[T], description: str, size: int = CHUNK) -> Iterator[Sequence[T]]:
     """Cut work into pieces that bound its memory, and show progress where there are several."""
-    chunks = [items[start : start + size] for start in range(0, len(items), size)]
+    chunks = cut(items, size)
     return track(chunks, description, len(chunks)) if len(chunks) > 1 else iter(chunks)

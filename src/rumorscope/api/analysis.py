@@ -38,6 +38,7 @@ def analyze(
     paper: bool | None = None,
     sample: int | None = None,
     model: str | Path | None = None,
+    ray: str | None = None,
     title: str | None = None,
     columns: Mapping[str, str] | None = None,
     timezone: str | None = None,
@@ -50,7 +51,9 @@ def analyze(
 
     `labels` are people's labels, `sample` draws about that many replies for them to check,
     and `paper` counts as Wang, Chao and Yu (2021) did: original posts only, each with all its descendants.
+    `ray` is the address of a Ray cluster for the per-post stages.
     """
+    from rumorscope.cluster.connection import on_cluster
     from rumorscope.models.weights import locate
     from rumorscope.sources.times import Clock
 
@@ -61,7 +64,9 @@ def analyze(
         model = str(Path(model).resolve() if locate(model) == Path(model) else model)
     others = {"claims": claims, "claim": claim, "authorities": authorities, "articles": articles, "labels": labels}
     options = {"paper": paper, "model": model, "title": title}
-    return _analyze(posts, columns or {}, Clock(timezone, date_order), others, options, output, sample, fresh=fresh)
+    clock = Clock(timezone, date_order)
+    with on_cluster(ray):
+        return _analyze(posts, columns or {}, clock, others, options, output, sample, fresh=fresh)
 
 
 def _analyze(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rumorscope.api import inputs
-from rumorscope.errors import RumorscopeError
+from rumorscope.extras import require
 
 if TYPE_CHECKING:
     import polars as pl
@@ -15,13 +15,15 @@ if TYPE_CHECKING:
     from rumorscope.sources import Source
 
 
-def stance(pairs: Source, *, model: str | Path = "fast") -> pl.DataFrame:
+def stance(pairs: Source, *, model: str | Path = "fast", ray: str | None = None) -> pl.DataFrame:
     """The rows of `pairs`, each with its text's stance toward its claim, and the method where it debunks."""
+    from rumorscope.cluster.connection import on_cluster
     from rumorscope.models.baselines import stance_reader
     from rumorscope.models.table import with_stances
     from rumorscope.sources.pairs import read_pairs
 
-    return with_stances(read_pairs(pairs), stance_reader(model))
+    with on_cluster(ray):
+        return with_stances(read_pairs(pairs), stance_reader(model))
 
 
 def train(
@@ -43,11 +45,9 @@ def train(
     Several bases or settings make a grid: the best trial is kept, and grid.csv compares them.
     An interrupted run resumes when it is called again with the same data and settings.
     """
-    from importlib.util import find_spec
     from itertools import product
 
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise RumorscopeError('Training needs PyTorch. In the project\'s folder, run: pip install ".[train]"')
+    require("train", "Training")
     from rumorscope.sources.pairs import read_labelled_pairs
     from rumorscope.training.loop import Settings
     from rumorscope.training.run import train_model

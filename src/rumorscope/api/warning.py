@@ -28,6 +28,7 @@ def warn(
     base_rate: float | None = None,
     warning_model: str | Path | None = None,
     model: str | Path = "fast",
+    ray: str | None = None,
     columns: Mapping[str, str] | None = None,
     timezone: str | None = None,
     date_order: inputs.DateOrder | None = None,
@@ -38,6 +39,7 @@ def warn(
     and `warning_model` a folder that `train_warning` wrote.
     """
     from rumorscope.analysis.warning import known_at, moment, warnings_of
+    from rumorscope.cluster.connection import on_cluster
     from rumorscope.models.stance import stance_model
     from rumorscope.warning.model import warning_model as load
     from rumorscope.warning.ranking import Watch
@@ -49,11 +51,12 @@ def warn(
     if base_rate is not None and not 0 < base_rate < 1:
         raise RumorscopeError(f"The base rate is a share above 0 and below 1, such as 0.05, not {base_rate}.")
     now, fitted = None if at is None else moment(at, timezone, date_order), load(warning_model)
-    catalogue = inputs.claims(claims, claim) if claims is not None or claim else None
-    export = inputs.posts(posts, columns, timezone, date_order)
-    export = export if now is None else known_at(export, now)
-    watch = Watch(fitted, stance_model(model), now or export.table["time"].max(), top, base_rate)  # type: ignore[arg-type]
-    found = warnings_of(export, catalogue, watch, by_thread=by == "thread")
+    with on_cluster(ray):
+        catalogue = inputs.claims(claims, claim) if claims is not None or claim else None
+        export = inputs.posts(posts, columns, timezone, date_order)
+        export = export if now is None else known_at(export, now)
+        watch = Watch(fitted, stance_model(model), now or export.table["time"].max(), top, base_rate)  # type: ignore[arg-type]
+        found = warnings_of(export, catalogue, watch, by_thread=by == "thread")
     for note in found.notes:
         log.warning("%s", note)
     return found.table

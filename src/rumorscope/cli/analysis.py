@@ -1,7 +1,7 @@
 """Commands: the whole study."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
@@ -20,6 +20,7 @@ def demo(output: options.Folder = Path("rumorscope-demo")) -> None:
 
 
 @app.command()
+@options.reads_posts
 def analyze(
     output: options.Folder,
     posts: Annotated[
@@ -35,10 +36,9 @@ def analyze(
     fresh: Annotated[bool, Option("--fresh", help="Forget earlier runs into the folder, but for the labels.")] = False,
     paper: Annotated[bool | None, Option(help="Count original posts only, each with all its descendants.")] = None,
     model: Annotated[str | None, Option(help="The stance model. By default the last run's, or fast.")] = None,
+    ray: options.Ray = None,
     title: options.Title = None,
-    columns: options.Columns = None,
-    timezone: options.Timezone = None,
-    date_order: options.DateOrder = None,
+    **reading: Any,
 ) -> None:
     """From an export and known claims to a report on which debunks worked."""
     result = rumorscope.analyze(
@@ -53,10 +53,9 @@ def analyze(
         paper=paper,
         sample=sample,
         model=model,
+        ray=ray,
         title=title,
-        columns=options.by_field(columns),
-        timezone=timezone,
-        date_order=date_order,
+        **reading,
     )
     if result.changes:
         log.info("\nSince the last run:\n- %s", "\n- ".join(result.changes))

@@ -1,6 +1,6 @@
 """Commands: known claims, and what the authorities said of them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option, Typer
 
@@ -12,6 +12,7 @@ app = Typer()
 
 
 @app.command()
+@options.reads_posts
 def match(
     posts: options.Posts,
     claims: options.Claims = None,
@@ -19,23 +20,14 @@ def match(
     top: Annotated[int | None, Option(help="Give this many claims for every post, however unlikely.")] = None,
     method: Annotated[str, Option(help="hybrid, tfidf, bm25, embedding or bertscore.")] = "hybrid",
     model: options.Model = "fast",
+    ray: options.Ray = None,
     output: options.Table = None,
-    columns: options.Columns = None,
-    timezone: options.Timezone = None,
-    date_order: options.DateOrder = None,
+    **reading: Any,
 ) -> None:
     """Find the known claims that posts are about."""
     deliver(
         lambda: rumorscope.match(
-            *posts,
-            claims=claims,
-            claim=claim,
-            top=top,
-            method=method,
-            model=model,
-            columns=options.by_field(columns),
-            timezone=timezone,
-            date_order=date_order,
+            *posts, claims=claims, claim=claim, top=top, method=method, model=model, ray=ray, **reading
         ),
         output,
         [*posts, claims],
@@ -43,28 +35,21 @@ def match(
 
 
 @app.command()
+@options.reads_posts
 def verify(
     posts: options.Posts,
     claims: options.Claims = None,
     claim: options.Claim = None,
     authorities: options.Authorities = None,
     model: options.Model = "fast",
+    ray: options.Ray = None,
     output: options.Table = None,
-    columns: options.Columns = None,
-    timezone: options.Timezone = None,
-    date_order: options.DateOrder = None,
+    **reading: Any,
 ) -> None:
     """Check whether the authorities confirmed or denied each claim."""
     deliver(
         lambda: rumorscope.verify(
-            *posts,
-            claims=claims,
-            claim=claim,
-            authorities=authorities,
-            model=model,
-            columns=options.by_field(columns),
-            timezone=timezone,
-            date_order=date_order,
+            *posts, claims=claims, claim=claim, authorities=authorities, model=model, ray=ray, **reading
         ),
         output,
         [*posts, claims, authorities],

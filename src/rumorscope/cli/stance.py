@@ -17,10 +17,11 @@ app = Typer()
 def stance(
     pairs: Annotated[Path, Argument(help="A table with claim and text columns, and perhaps context.")],
     model: options.Model = "fast",
+    ray: options.Ray = None,
     output: options.Table = None,
 ) -> None:
     """Tell whether each text supports, denies or questions its claim."""
-    deliver(lambda: rumorscope.stance(pairs, model=model), output, [pairs])
+    deliver(lambda: rumorscope.stance(pairs, model=model, ray=ray), output, [pairs])
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """Commands: early warning."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option, Typer
 
@@ -23,6 +23,7 @@ def _page(stories: "pl.DataFrame") -> str:
 
 
 @app.command()
+@options.reads_posts
 def warn(
     posts: options.Posts,
     at: Annotated[str | None, Option(help="Use only what was known at this time, such as 2024-01-31T09:00Z.")] = None,
@@ -33,12 +34,11 @@ def warn(
     base_rate: Annotated[float | None, Option(help="The share of stories that you expect to be rumours.")] = None,
     warning_model: Annotated[Path | None, Option(help="A folder that `train-warning` wrote.")] = None,
     model: options.Model = "fast",
+    ray: options.Ray = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write a .html page, or a .csv, .jsonl, .parquet or .xlsx file.")
     ] = None,
-    columns: options.Columns = None,
-    timezone: options.Timezone = None,
-    date_order: options.DateOrder = None,
+    **reading: Any,
 ) -> None:
     """Rank new stories by how likely they are to be rumours, and by their growth."""
     deliver(
@@ -52,9 +52,8 @@ def warn(
             base_rate=base_rate,
             warning_model=warning_model,
             model=model,
-            columns=options.by_field(columns),
-            timezone=timezone,
-            date_order=date_order,
+            ray=ray,
+            **reading,
         ),
         output,
         [*posts, claims],
@@ -63,6 +62,7 @@ def warn(
 
 
 @app.command()
+@options.reads_posts
 def train_warning(
     posts: options.Posts,
     events: Annotated[Path, Option(help="A table with post_id and rumor (1 or 0) columns, and perhaps event.")],
@@ -71,21 +71,10 @@ def train_warning(
     domains: Annotated[Path | None, Option(help="For the paper's method: domain, news, trust and rank.")] = None,
     votes: Annotated[bool, Option("--votes", help="For the paper's method: CreditScore counts posts' votes.")] = False,
     model: options.Model = "fast",
-    columns: options.Columns = None,
-    timezone: options.Timezone = None,
-    date_order: options.DateOrder = None,
+    **reading: Any,
 ) -> None:
     """Fit an early-warning model on your own labelled events."""
     api.train_warning(
-        *posts,
-        events=events,
-        output=output,
-        method=method,
-        domains=domains,
-        votes=votes,
-        model=model,
-        columns=options.by_field(columns),
-        timezone=timezone,
-        date_order=date_order,
+        *posts, events=events, output=output, method=method, domains=domains, votes=votes, model=model, **reading
     )
     log.info("Use the model with: rumorscope warn --warning-model %s", output)

@@ -1,6 +1,7 @@
 """Matching: a cheap first pass, then retrieval of a few claims for each post, which the stance model confirms."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -11,8 +12,9 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from rumorscope.errors import RumorscopeError
 from rumorscope.matching.catalogue import METHODS, Catalogue
 from rumorscope.matching.odds import PLAUSIBLE, fitted, log_odds, odds_of, prior_shift, stance_signs
+from rumorscope.models.stages import stage
 from rumorscope.models.stance import StanceModel
-from rumorscope.progress import in_chunks
+from rumorscope.progress import CHUNK
 from rumorscope.schema import STANCES
 from rumorscope.text import terms
 
@@ -33,6 +35,10 @@ class Matcher:
         if method not in METHODS:
             raise RumorscopeError(f"There is no matching method `{method}`. Choose one of {', '.join(METHODS)}.")
         self.catalogue, self._model, self._method = Catalogue(claims), model, method
+
+    def __getstate__(self) -> dict:
+        """A cluster's workers screen and retrieve, for which they need no stance model."""
+        return {"catalogue": self.catalogue, "_method": self._method}
 
     def match(self, posts: pl.DataFrame, top: int | None = None, *, exhaustive: bool = False) -> pl.DataFrame:
         """The likely claims of each post, best first; or, with `top`, that many for every post however unlikely."""
@@ -66,11 +72,11 @@ class Matcher:
 
     def retrieve(self, texts: Sequence[str], keep: pl.Expr, *, screen: bool = False, at_least: int = 1) -> pl.DataFrame:
         """Pairs of a text and a claim, with their signs, the log odds that these give, and their place by the odds."""
-        size = max(min(SCORES_AT_ONCE // len(self.catalogue.claims), 1024), 1)
+        size = max(min(SCORES_AT_ONCE // len(self.catalogue.claims), CHUNK), 1)
         if screen:
-            texts = [text for chunk in in_chunks(texts, "Screening", size) for text in self._screened(chunk)]
-        found = [self._pairs(chunk, at_least).filter(keep) for chunk in in_chunks(texts or [""], "Matching", size)]
-        return pl.concat(found).filter(pl.col("text") != "")
+            texts = [text for _, kept in stage(self._screened, texts, "Screening", size) for text in kept]
+        found = stage(partial(self._pairs, keep=keep, at_least=at_least), texts or [""], "Matching", size)
+        return pl.concat(pairs for _, pairs in found).filter(pl.col("text") != "")
 
     def stances(self, pairs: pl.DataFrame) -> np.ndarray:
         return self._model.read(pairs.select("claim", "text", pl.lit("post")).rows(), "Confirming matches").stances
@@ -82,17 +88,18 @@ class Matcher:
         may_match |= self.catalogue.foreign_gist(texts) >= weights["foreign_floor"]
         return list(compress(texts, may_match | ~self.catalogue.can_screen(texts)))
 
-    def _pairs(self, texts: Sequence[str], at_least: int) -> pl.DataFrame:
+    def _pairs(self, texts: Sequence[str], keep: pl.Expr, at_least: int) -> pl.DataFrame:
         found = self.catalogue.candidates(texts, self._method, at_least)
         odds, rows = log_odds(found.signs, fitted()[self._method]), found.claims.ravel()
         place = np.argsort(np.argsort(-odds, axis=1, kind="stable"), axis=1)
         # Most posts are about one claim, so a better claim explains away what a post shares with this one.
         behind = np.log1p(odds.max(axis=1, keepdims=True) - odds)
         numbers = found.signs | {"behind": behind, "odds": odds, "place": place, "linked": found.linked}
-        return self.catalogue.table[rows].with_columns(
+        pairs = self.catalogue.table[rows].with_columns(
             text=pl.Series(texts, dtype=pl.String).gather(np.arange(len(texts)).repeat(found.claims.shape[1])),
             **{name: values.ravel() for name, values in numbers.items()},
         )
+        return pairs.filter(keep)
 
     def _confirmed(self, pairs: pl.DataFrame) -> pl.DataFrame:
         read = pairs.with_columns(**stance_signs(self.stances(pairs)))

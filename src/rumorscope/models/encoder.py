@@ -6,7 +6,7 @@ import numpy as np
 
 from rumorscope.models.base import base_model
 from rumorscope.models.memory import recalled
-from rumorscope.models.network import Network
+from rumorscope.models.network import Network, check_base, fingerprint
 from rumorscope.models.pairs import Tokens
 from rumorscope.text import for_model
 
@@ -23,16 +23,26 @@ class Encoder:
     def __init__(self) -> None:
         self._base = base_model()
         self._network = Network(self._base, self._base.weights)
-        self.width = self._base.config["hidden_size"]
+        self.name, self.width = self._network.name, self._base.config["hidden_size"]
+
+    def __getstate__(self) -> str:
+        return fingerprint(self._base.weights)
+
+    def __setstate__(self, base: str) -> None:
+        check_base(base_model(), base)
+        Encoder.__init__(self)
 
     def encode(self, texts: Sequence[str], description: str = "Encoding") -> np.ndarray:
         """A unit vector per text. Each distinct text is encoded once."""
-        rows = recalled(self._network.name, texts, lambda chunk: self._network.pool(self._tokens(chunk)), description)
+        rows = recalled(self.name, texts, self._pooled, description, self._network.device.chunk)
         return unit(np.array([rows[text] for text in texts], np.float32).reshape(len(texts), self.width))
 
     def encode_tokens(self, texts: Sequence[str]) -> list[np.ndarray]:
         """A unit vector per token of each text, the frame included."""
         return [unit(states) for states in self._network.states(self._tokens(texts))]
+
+    def _pooled(self, texts: Sequence[str]) -> np.ndarray:
+        return self._network.pool(self._tokens(texts))
 
     def _tokens(self, texts: Sequence[str]) -> list[Tokens]:
         opening, closing = self._base.frame

@@ -3,36 +3,46 @@
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import GraphProto, TensorProto, helper, numpy_helper
 
 from rumorscope.models.base import BaseModel
 from rumorscope.models.deberta import LONGEST, distance_vectors, first_adapted, merged
-from rumorscope.models.weights import EXPORTED, MARK_VECTORS, POSITION_VECTORS, Weights, quantize
+from rumorscope.models.weights import EXPORTED, MARK_VECTORS, POSITION_VECTORS, Weights, dequantize, quantize
 
 _RUNTIME = "com.microsoft"
 
 
-def assemble(base: BaseModel, weights: Weights) -> bytes:
+def assemble(base: BaseModel, weights: Weights, *, quantized: bool = True) -> bytes:
     """A graph from `words` [texts, tokens, width] and `marks` [texts, tokens] to the states that a head reads."""
     if EXPORTED in weights:
         return weights[EXPORTED].tobytes()
-    graph = _Deberta(merged(base, weights), base.config) if base.takes_adapter else _Bert(weights, base.config)
+    kind, weights = (_Deberta, merged(base, weights)) if base.takes_adapter else (_Bert, weights)
+    graph = kind(weights, base.config, quantized)
     states = helper.make_tensor_value_info(graph.states(), TensorProto.FLOAT, None)
     words = helper.make_tensor_value_info("words", TensorProto.FLOAT, ["texts", "tokens", base.config["hidden_size"]])
     marks = helper.make_tensor_value_info("marks", TensorProto.INT64, ["texts", "tokens"])
-    return helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", [words, marks], [states], graph.constants),
-        opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)],
-        ir_version=9,
-    ).SerializeToString()
+    return _serialized(helper.make_graph(graph.nodes, "encoder", [words, marks], [states], graph.constants))
+
+
+def smallest() -> bytes:
+    """A graph with which to try a provider."""
+    x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, 1]) for name in "xy")
+    return _serialized(helper.make_graph([helper.make_node("MatMul", ["x", "x"], ["y"])], "trial", [x], [y]))
+
+
+def _serialized(graph: GraphProto) -> bytes:
+    operators = [helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)]
+    return helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString()
 
 
 class _Bert:
-    def __init__(self, weights: Weights, config: dict) -> None:
-        self.floats, self.weights, self.config = weights, quantize(weights), config
+    def __init__(self, weights: Weights, config: dict, quantized: bool) -> None:
+        self.floats, self.config, self.quantized = weights, config, quantized
+        self.weights = quantize(weights) if quantized else dequantize(weights)
         self.nodes: list = []
         self.constants: list = []
-        self.step, self.zero = self.constant(np.float32(1 / 127)), self.constant(np.uint8(128))
+        if quantized:
+            self.step, self.zero = self.constant(np.float32(1 / 127)), self.constant(np.uint8(128))
         self.length = self.node("Shape", "marks", start=1)
 
     def states(self) -> str:
@@ -61,6 +71,13 @@ class _Bert:
         return self.node("LayerNormalization", x, scale, bias, epsilon=self.config["layer_norm_eps"])
 
     def linear(self, x: str, *names: str) -> list[str]:
+        products = self.byte_products(x, names) if self.quantized else self.float_products(x, names)
+        return [self.node("Add", y, self.weight(f"{name}.bias")) for y, name in zip(products, names, strict=True)]
+
+    def float_products(self, x: str, names: tuple[str, ...]) -> list[str]:
+        return [self.node("MatMul", x, self.weight(f"{name}.weight")) for name in names]
+
+    def byte_products(self, x: str, names: tuple[str, ...]) -> list[str]:
         # Each token is scaled by itself. The runtime's own dynamic quantisation shares one scale across
         # the batch, which would let a text's result depend on its neighbours.
         peak = self.node("ReduceMax", self.node("Abs", x), self.constant([-1]))
@@ -69,7 +86,7 @@ class _Bert:
         for name in names:
             matrix, scale = self.weight(f"{name}.weight"), self.weight(f"{name}.weight_scale")
             product = self.node("MatMulIntegerToFloat", quantized, matrix, self.step, scale, self.zero, domain=_RUNTIME)
-            outputs.append(self.node("Add", self.node("Mul", product, peak), self.weight(f"{name}.bias")))
+            outputs.append(self.node("Mul", product, peak))
         return outputs
 
     def attention(self, x: str, name: str) -> str:

@@ -1,13 +1,13 @@
 """Where the networks' results outlive a run."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Protocol
 
 import numpy as np
 
-from rumorscope.progress import in_chunks
+from rumorscope.models.stages import Work, stage
 
 
 class Memory(Protocol):
@@ -31,14 +31,19 @@ def remembering(memory: Memory) -> Iterator[None]:
         _MEMORY.reset(token)
 
 
+def current_memory() -> Memory | None:
+    return _MEMORY.get()
+
+
 def recalled(
-    network: str, inputs: Sequence[str], compute: Callable[[Sequence[str]], np.ndarray], description: str
+    network: str, inputs: Sequence[str], compute: Work[np.ndarray], description: str, size: int
 ) -> dict[str, np.ndarray]:
     """A row for each distinct input. New rows are kept chunk by chunk, so that an interrupted run loses little."""
-    memory, distinct = _MEMORY.get(), list(dict.fromkeys(inputs))
+    memory, distinct = current_memory(), list(dict.fromkeys(inputs))
     rows = dict(memory.recall(network, distinct)) if memory else {}
-    for chunk in in_chunks([item for item in distinct if item not in rows], description):
-        new = dict(zip(chunk, compute(chunk).astype(np.float32), strict=True))
+    unknown = [item for item in distinct if item not in rows]
+    for chunk, computed in stage(compute, unknown, description, size, any_cut=True):
+        new = dict(zip(chunk, computed.astype(np.float32), strict=True))
         rows |= new
         if memory:
             memory.keep(network, new)

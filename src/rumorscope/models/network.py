@@ -1,7 +1,6 @@
-"""Running an encoder on ONNX Runtime, on all cores."""
+"""Running an encoder on ONNX Runtime, on all cores or on a GPU."""
 
 import hashlib
-import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,13 +11,15 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from rumorscope.cores import cores
+from rumorscope.errors import RumorscopeError
 from rumorscope.files import cache_folder, replacing
 from rumorscope.models.base import BaseModel
+from rumorscope.models.device import Device, device
 from rumorscope.models.pairs import Tokens
 from rumorscope.models.weights import EXPORTED, Weights
 
 GRAPH_VERSION = 1
-BATCH_TOKENS = 384
 
 
 def fingerprint(weights: Weights) -> str:
@@ -27,12 +28,15 @@ def fingerprint(weights: Weights) -> str:
     return hashlib.sha256(b"".join(vectors)).hexdigest()[:16]
 
 
+def check_base(base: BaseModel, wanted: str) -> None:
+    """A network that travels finds its base model by name, and a variable can point that name anywhere."""
+    if fingerprint(base.weights) != wanted:
+        raise RumorscopeError(f"The base model in {base.folder} is not the one that the run began with. Copy that one.")
+
+
 @lru_cache(maxsize=4)
-def _session(graph: Path) -> onnxruntime.InferenceSession:
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # A batch per core beats all cores on one batch.
-    return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
+def _session(graph: Path, on: Device) -> onnxruntime.InferenceSession:
+    return on.session(str(graph))
 
 
 class Network:
@@ -40,14 +44,15 @@ class Network:
 
     def __init__(self, base: BaseModel, weights: Weights) -> None:
         self._words, self._width = base.words, base.config["hidden_size"]
-        self.name = f"{GRAPH_VERSION}-{fingerprint(weights)}"
+        self.device = device()
+        self.name = f"{GRAPH_VERSION}-{fingerprint(weights)}" + ("" if self.device.quantized else "-float")
         path = cache_folder() / f"network-{self.name}.onnx"
         if not path.exists():
             from rumorscope.models.graph import assemble
 
             with replacing(path) as draft:
-                draft.write_bytes(assemble(base, weights))
-        self._session = _session(path)
+                draft.write_bytes(assemble(base, weights, quantized=self.device.quantized))
+        self._session = _session(path, self.device)
 
     def pool(self, inputs: Sequence[Tokens]) -> np.ndarray:
         """The mean of each input's token vectors."""
@@ -67,7 +72,7 @@ class Network:
         batches = [
             rows[start : start + size]
             for length, rows in sorted(by_length.items(), reverse=True)
-            for size in [max(BATCH_TOKENS // length, 1)]
+            for size in [max(self.device.batch_tokens // length, 1)]
             for start in range(0, len(rows), size)
         ]
 
@@ -76,6 +81,6 @@ class Network:
             words = self._words[ids].astype(np.float32, copy=False)
             return list(map(finish, self._session.run(None, {"words": words, "marks": marks})[0]))
 
-        with ThreadPoolExecutor(os.cpu_count()) as workers:
+        with ThreadPoolExecutor(self.device.threads or cores()) as workers:
             results = dict(zip(chain(*batches), chain.from_iterable(workers.map(run, batches)), strict=True))
         return [results[row] for row in range(len(inputs))]

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict, dataclass, field
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from rumorscope.errors import RumorscopeError
+from rumorscope.extras import require
 from rumorscope.files import replacing
 
 FORMAT = 1
@@ -60,8 +60,8 @@ def warning_model(folder: str | Path | None = None) -> WarningModel:
 def check_method(method: str) -> None:
     if method not in METHODS:
         raise RumorscopeError(f"There is no warning method `{method}`. Choose one of {', '.join(METHODS)}.")
-    if method != "crowd" and not find_spec("torch"):
-        raise RumorscopeError(f'`{method}` needs PyTorch. In the project\'s folder, run: pip install ".[train]"')
+    if method != "crowd":
+        require("train", f"`{method}`")
 
 
 def alert_level(held_out: np.ndarray, labels: np.ndarray) -> float:

@@ -1,12 +1,12 @@
 """Zero-shot stance from any model of natural language inference, through transformers."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from rumorscope.errors import RumorscopeError, log
+from rumorscope.extras import require
 from rumorscope.models.base import MDEBERTA, PINNED
 from rumorscope.models.baselines.inference import LABELS, as_reading
 from rumorscope.models.stance import Pair, Reading, softmax
@@ -23,8 +23,7 @@ class ZeroShot:
     def __init__(self, name: str = MDEBERTA, revision: str | None = PINNED[MDEBERTA].revision) -> None:
         if not name:
             raise RumorscopeError("Name a Hub model or a folder after `nli:`, or give `nli` alone for mDeBERTa.")
-        if not (find_spec("torch") and find_spec("transformers")):
-            raise RumorscopeError('`nli` needs PyTorch. In the project\'s folder, run: pip install ".[train]"')
+        require("train", "`nli`")
         from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
         config = _pretrained(AutoConfig, name, revision)

@@ -1,0 +1,1 @@
+"""The per-post stages on a Ray cluster."""
