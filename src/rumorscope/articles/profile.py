@@ -1,7 +1,6 @@
 """Everything that is counted in an article, and where in its text."""
 
 import hashlib
-import os
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ import numpy as np
 
 from rumorscope.articles.cues import LISTS, Span, cues_in, tokens_of
 from rumorscope.articles.grammar import mistakes_in
+from rumorscope.cores import cores
 from rumorscope.progress import track
 
 INDICATORS = ("grammar", *LISTS["indicators"])
@@ -51,7 +51,7 @@ def profile_of(text: str) -> Profile:
 
 
 def with_grammar(profiles: Sequence[Profile]) -> list[Profile]:
-    workers = ThreadPoolExecutor(os.cpu_count())
+    workers = ThreadPoolExecutor(cores())
     try:
         found = track(workers.map(mistakes_in, [each.text for each in profiles]), "Checking grammar", len(profiles))
         return [replace(each, spans=each.spans + mistakes) for each, mistakes in zip(profiles, found, strict=True)]
