@@ -74,7 +74,8 @@ def with_checks(replies: pl.DataFrame) -> pl.DataFrame:
 
 
 def judge(replies: pl.DataFrame, errors: ErrorRates | None, shares: np.ndarray) -> dict:
-    found = estimates.estimate((cell for cell in tally(replies).cells(pl.col("method")) if cell.claim), errors)
+    cells = [cell for cell in tally(replies).cells(pl.col("method")) if cell.claim]
+    found = list(map(estimates.estimator(cells, errors), cells))
     truth = pl.DataFrame({"method": GROUPS, "true_di": di(shares), "true_dei": dei(shares)})
     table = estimates.table(found, errors).join(truth, "method")
     figures = {}

@@ -88,3 +88,9 @@ def test_users_text_stays_text_in_papers():
     table = pl.DataFrame({"claim": ["50% | \\input{x} <b>\nnext"], "p": [0.0002], "dei": [None]})
     assert markdown(table).splitlines()[2] == r"| 50% \| \\input{x} \<b\> next | \<0.001 |  |"
     assert r"50\% \textbar{} \textbackslash{}input\{x\} \textless{}b\textgreater{} next &" in latex(table)
+
+
+def test_what_reading_the_replies_assumed_is_in_the_result_and_the_report(tmp_path):
+    result = rumorscope.effectiveness(replies("a").with_columns(time=pl.lit("2031-05-12 09:00")), output=tmp_path)
+    assert [note.split(".")[0] for note in result.notes] == ["5 times have no zone and were read as UTC"]
+    assert "5 times have no zone" in (tmp_path / "report.html").read_text("utf-8")

@@ -6,7 +6,7 @@ import polars as pl
 
 from rumorscope.debunking.threads import Labels
 from rumorscope.errors import RumorscopeError
-from rumorscope.schema import NO_METHOD
+from rumorscope.sources.labels import stated
 from rumorscope.warning.narratives import PREFIX
 
 KEY = ["post_id", "claim_id"]
@@ -59,11 +59,7 @@ def settle(labels: pl.DataFrame, claim_ids: pl.Series) -> Overrides:
             f"The label of post {unknown['post_id'][0]} names the claim {unknown['claim_id'][0]}, which is not among "
             f"the claims. Use an id from claims.csv, or leave claim_id empty."
         )
-    has_method = pl.col("method").is_not_null() & (pl.col("method") != NO_METHOD)
-    labels = labels.with_columns(pl.col("stance").fill_null(pl.when(has_method).then(pl.lit("deny"))))
-    # A sampled row that nobody has reached yet says nothing, whereas a bare post and claim confirm a match.
-    is_filled = pl.any_horizontal(pl.col("stance", "method").is_not_null())
-    labels = labels.filter(is_filled | (pl.col("claim_id").is_not_null() & pl.col("sampling_probability").is_null()))
+    labels = stated(labels)
     if len(claim_ids) == 1:
         labels = labels.with_columns(pl.col("claim_id").fill_null(claim_ids[0]))
     votes = labels.group_by(KEY).agg(pl.col("stance", "method").drop_nulls().mode(), pl.max("sampling_probability"))

@@ -36,8 +36,8 @@ MATCHES = {
 }
 
 
-def effectiveness_of(replies: pl.DataFrame) -> Effectiveness:
-    return Effectiveness(**vars(study(replies)), replies=replies, timeline=timing.timeline(replies), notes=())
+def effectiveness_of(replies: pl.DataFrame, notes: tuple[str, ...]) -> Effectiveness:
+    return Effectiveness(**vars(study(replies)), replies=replies, timeline=timing.timeline(replies), notes=notes)
 
 
 def analysis_of(
@@ -117,9 +117,7 @@ def _match(
 
     def match(ids: list[str]) -> pl.DataFrame:
         ids = [post for post in ids if trees.kinds[post] != "repost"]
-        return matcher.match(
-            pl.DataFrame([ids, [trees.texts[post] for post in ids]], {"id": pl.String, "text": pl.String})
-        )
+        return matcher.match(pl.DataFrame({"id": pl.Series(ids, dtype=pl.String), "text": trees.texts.of(ids)}))
 
     matches, roots = match(trees.roots), set(trees.roots)
     if narratives:
@@ -158,8 +156,8 @@ def _described(
         .join(chances, "post_id", how="left", maintain_order="left")
         .with_columns(
             pl.col("in_export").fill_null(False),
-            text=pl.Series([trees.texts[post] for post in threads["post_id"]], dtype=pl.String),
-            is_original=pl.Series([trees.kinds[post] == "post" for post in threads["head"]], dtype=pl.Boolean),
+            text=trees.texts.of(threads["post_id"]),
+            is_original=trees.kinds.of(threads["head"]) == "post",
             labelled_by=pl.when("stance_guessed").then(pl.lit("model")).otherwise(pl.lit("person")),
         )
     )
@@ -216,7 +214,7 @@ def _with_outcome(matches: pl.DataFrame, overrides: Overrides, trees: Forest, re
     return (
         matches.with_columns(review=False)
         .update(waiting, on=["post_id", "claim_id"])
-        .with_columns(text=pl.Series([trees.texts[post] for post in matches["post_id"]], dtype=pl.String))
+        .with_columns(text=trees.texts.of(matches["post_id"]))
         .join(counted, ["post_id", "claim_id"], how="left")
         .select(pl.exclude("counted", "text"), pl.col("counted").fill_null(False), "text")
         .sort("claim_id", "score", "post_id", descending=[False, True, False])
@@ -229,7 +227,7 @@ def _to_check(drawn: pl.DataFrame, trees: Forest) -> pl.DataFrame:
         pl.col("id").alias("post_id"),
         "claim_id",
         "claim",
-        pl.Series("replying_to", [trees.texts[post] for post in drawn["answers"]], dtype=pl.String),
+        trees.texts.of(drawn["answers"]).alias("replying_to"),
         "text",
         stance=pl.when(~pl.col("stance_guessed")).then("stance"),
         reviewer=pl.lit(None, pl.String),

@@ -52,7 +52,7 @@ def warnings_of(posts: Posts, claims: pl.DataFrame | None, watch: Watch, *, by_t
     everything = with_context(posts)
     trees, taken = forest(everything), set()
     if claims is not None:
-        roots = pl.DataFrame({"id": trees.roots, "text": [trees.texts[root] for root in trees.roots]}).cast(pl.String)
+        roots = pl.DataFrame({"id": trees.roots, "text": trees.texts.of(trees.roots)}).cast(pl.String)
         taken = set(Matcher(claims, watch.stance).match(roots)["post_id"])
         log.info("Conversations about a known claim, left out: %d.", len(taken))
     rest = conversations(everything, trees, taken)
@@ -63,11 +63,14 @@ def warnings_of(posts: Posts, claims: pl.DataFrame | None, watch: Watch, *, by_t
 
 def conversations(everything: pl.DataFrame, trees: Forest, taken: Collection[str] = ()) -> pl.DataFrame:
     """Each post with the `head` of its tree, but for those that are `taken` and all below them."""
-    members = [(root, root) for root in trees.roots if root not in taken]
-    for post, head in members:
-        members += [(child, head) for child in trees.children.get(post, ()) if child not in taken]
-    rows = [(post, head, trees.texts[post], trees.kinds[post]) for post, head in members]
-    table = pl.DataFrame(rows, dict.fromkeys(("id", "head", "text", "kind"), pl.String), orient="row")
+    ids = [root for root in trees.roots if root not in taken]
+    heads = list(ids)
+    for post, head in zip(ids, heads, strict=True):
+        below = [child for child in trees.children.get(post, ()) if child not in taken]
+        ids += below
+        heads += [head] * len(below)
+    table = pl.DataFrame({"id": ids, "head": heads}, dict.fromkeys(("id", "head"), pl.String))
+    table = table.with_columns(text=trees.texts.of(ids), kind=trees.kinds.of(ids))
     table = table.join(everything.drop("text", "kind"), "id", how="left").with_columns(
         pl.col("in_export").fill_null(False)
     )

@@ -118,9 +118,12 @@ def effectiveness(
     from rumorscope.analysis.results import Effectiveness
     from rumorscope.report.folder import ResultFolder
     from rumorscope.sources.labels import read_replies
+    from rumorscope.sources.notes import Notes
 
     folder = ResultFolder(output, Effectiveness.table_names()) if output else None
-    result = effectiveness_of(read_replies(replies, timezone=timezone, date_order=date_order))
+    notes = Notes()
+    table = read_replies(replies, timezone=timezone, date_order=date_order, notes=notes)
+    result = effectiveness_of(table, notes.sentences())
     if folder:
         folder.write(result, title or inputs.title([replies]))
     return result

@@ -59,11 +59,6 @@ def estimator(cells: Sequence[Cell], errors: ErrorRates | None) -> Callable[[Cel
     return lambda cell: _estimate(cell, adjusted.get(cell.method != NO_METHOD))
 
 
-def estimate(cells: Iterable[Cell], errors: ErrorRates | None) -> list[Estimate]:
-    cells = list(cells)
-    return list(map(estimator(cells, errors), cells))
-
-
 def _estimate(cell: Cell, adjusted: AdjustedCount | None) -> Estimate:
     # Seeded by the method and the counts, so that a cell's interval depends on no other cell's data.
     random = np.random.default_rng([zlib.crc32(cell.method.encode()), zlib.crc32(cell.counts.tobytes())])
@@ -115,7 +110,7 @@ def _row(each: Estimate, unmixed: list[np.ndarray]) -> dict:
         "posts_with_replies": cell.answered,
         "checked_replies": len(cell.checks),
         "collected_share": cell.collected_share,
-        "labels": each.labels,
+        "labels": each.labels if cell.answered else None,
     }
     if cell.claim_is_true:
         return row | {"note": "The claim is true, so no index applies."}

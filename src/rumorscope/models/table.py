@@ -4,7 +4,7 @@ import polars as pl
 
 from rumorscope.errors import log
 from rumorscope.models.baselines import Reader
-from rumorscope.schema import COMBINATIONS, DETAILED_METHODS, STANCES, method_of
+from rumorscope.schema import COMBINATIONS, DETAILED_METHODS, STANCES, method_of, only_accepts
 
 
 def with_stances(pairs: pl.DataFrame, model: Reader) -> pl.DataFrame:
@@ -19,10 +19,8 @@ def with_stances(pairs: pl.DataFrame, model: Reader) -> pl.DataFrame:
             "method": pl.Series(DETAILED_METHODS).gather(reading.methods.argmax(axis=1)),
         }
     )
-    only_accepts = (pairs["context"] == "reply_to_debunk") & (found["method"] == "denial")
-    method = pl.when((found["stance"] == "deny") & ~only_accepts & (pl.Series(reading.methods.sum(axis=1)) > 0)).then(
-        "method"
-    )
+    debunks = (found["stance"] == "deny") & ~only_accepts(pairs["context"], found["method"])
+    method = pl.when(debunks & (pl.Series(reading.methods.sum(axis=1)) > 0)).then("method")
     found = found.with_columns(method=method_of(method), method_parts=pl.when(method.is_in(COMBINATIONS)).then(method))
     kept = {name: f"input_{name}" for name in pairs.columns if name in found}
     return pl.concat([pairs.drop(*kept.values(), strict=False).rename(kept), found], how="horizontal")

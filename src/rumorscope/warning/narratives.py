@@ -49,9 +49,10 @@ def _grouped(posts: pl.DataFrame) -> pl.DataFrame:
     """Adds `story` to posts that name the `head` of their conversation. Those whose head has no words are in none."""
     seen = posts.group_by(id="head").agg(seen=pl.col("time").filter("in_export").min())
     heads = posts.join(seen, "id").filter(has_words()).sort("seen", "id", nulls_last=True)
-    distinct = heads.unique("words", keep="first", maintain_order=True)
+    heads = heads.select("words", head="id", id=pl.first("id").over("words"))
+    distinct = heads.filter(pl.col("id") == pl.col("head"))
     names = PREFIX + digest(distinct.select("id")).str.head(12).gather(alike(distinct["words"].to_list()))
-    stories = heads.join(distinct.select("words", story=names), "words").select("story", head="id")
+    stories = heads.select("id", "head").join(distinct.select("id", story=names), "id").drop("id")
     return posts.join(stories, "head")
 
 
