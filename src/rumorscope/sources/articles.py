@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -93,6 +94,7 @@ def _article(file: File, suffix: str, notes: Notes) -> dict[str, str | None]:
 
 
 def _from_page(html: str) -> dict[str, str | None]:
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # trafilatura asks for it, and we use none.
     import trafilatura
 
     # The search for a date is slow, and its result is not used.
