@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from rumorscope.models.baselines.nli import ZeroShot
-from rumorscope.models.baselines.two_stage import TwoStage
 from rumorscope.models.stance import Pair, Reading, stance_model
 
 
@@ -20,9 +18,11 @@ class Reader(Protocol):
 def stance_reader(model: str | Path) -> Reader:
     """`two-stage`, `nli`, `nli:NAME`, or whatever `stance_model` takes."""
     if model == "two-stage":
+        from rumorscope.models.baselines.two_stage import TwoStage
+
         return TwoStage()
-    if model == "nli":
-        return ZeroShot()
-    if isinstance(model, str) and model.startswith("nli:"):
-        return ZeroShot(model.removeprefix("nli:"), revision=None)
+    if model == "nli" or (isinstance(model, str) and model.startswith("nli:")):
+        from rumorscope.models.baselines.nli import ZeroShot
+
+        return ZeroShot() if model == "nli" else ZeroShot(str(model).removeprefix("nli:"), revision=None)
     return stance_model(model)
