@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from urllib.parse import unquote
 
 URL = re.compile(r"(?:https?://|pic\.twitter\.com/)[!-~]*")
@@ -40,6 +41,7 @@ def for_model(text: str) -> str:
     return _ADDRESSEES.sub("", text).strip() or text
 
 
+@lru_cache(maxsize=2048)  # Three indexes read each text in turn.
 def for_search(text: str) -> str:
     """Fold case, width and Arabic spelling variants, split hashtags, and keep only letters and digits."""
     text = _MENTION.sub(" ", URL.sub(" ", unicodedata.normalize("NFKC", text)))

@@ -1,6 +1,6 @@
 """BM25 over words, and TF-IDF over character n-grams."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,12 +10,31 @@ from sklearn.preprocessing import normalize
 from rumorscope.retrieval.store import Arrays, cached
 from rumorscope.text import for_search, terms
 
-FEATURES = 2**22
+BITS = 22
+FEATURES = 2**BITS
 K1, B = 1.2, 0.75
+LONGEST_NGRAM = 4
+MIXER = np.uint64(0x9E3779B97F4A7C15)
 
-_COUNTING = {"n_features": FEATURES, "alternate_sign": False, "norm": None, "dtype": np.float32}
-_WORDS = HashingVectorizer(analyzer=terms, **_COUNTING)
-_NGRAMS = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 4), preprocessor=for_search, **_COUNTING)
+_words = HashingVectorizer(
+    analyzer=terms, n_features=FEATURES, alternate_sign=False, norm=None, dtype=np.float32
+).transform
+
+
+def _ngrams(texts: Sequence[str]) -> csr_array:
+    """Counts of each word's n-grams, with a space at either end, as scikit-learn's `char_wb` but hashed all at once."""
+    padded = [f" {for_search(text)} " for text in texts]
+    letters = np.frombuffer("".join(padded).encode("utf-32-le"), np.uint32)
+    owners = np.arange(len(texts), dtype=np.int32).repeat(list(map(len, padded)))
+    in_word, hashes = letters != ord(" "), letters * MIXER
+    rows, columns, is_whole = [], [], in_word[:-1] | in_word[1:]
+    for last in range(1, LONGEST_NGRAM):
+        hashes = ((hashes[:-1] >> np.uint64(BITS)) ^ hashes[:-1] ^ letters[last:]) * MIXER
+        rows.append(owners[:-last][is_whole])
+        columns.append((hashes[is_whole] >> np.uint64(64 - BITS)).astype(np.int32))
+        is_whole = is_whole[:-1] & in_word[last:-1]
+    places = np.concatenate(rows), np.concatenate(columns)
+    return csr_array((np.ones(len(places[0]), np.float32), places), (len(texts), FEATURES))
 
 
 class Bm25:
@@ -23,7 +42,7 @@ class Bm25:
 
     def __init__(self, texts: Sequence[str]) -> None:
         def build() -> Arrays:
-            counts = _WORDS.transform(texts)
+            counts = _words(texts)
             frequency, lengths = np.bincount(counts.indices, minlength=FEATURES)[counts.indices], counts.sum(axis=1).A1
             idf = np.log1p((len(texts) - frequency + 0.5) / (frequency + 0.5))
             damping = K1 * (1 - B + B * np.repeat(lengths / (lengths.mean() or 1), np.diff(counts.indptr)))
@@ -33,10 +52,10 @@ class Bm25:
         self._postings = _matrix(cached("bm25", texts, build), (FEATURES, len(texts)))
 
     def scores(self, queries: Sequence[str]) -> np.ndarray:
-        return (_WORDS.transform(queries).sign() @ self._postings).toarray()
+        return (_words(queries).sign() @ self._postings).toarray()
 
     def scores_among(self, queries: Sequence[str], candidates: np.ndarray) -> np.ndarray:
-        return _products(self._postings.T.tocsr(), _each_once(_WORDS, queries).sign(), candidates)
+        return _products(self._postings.T.tocsr(), _each_once(_words, queries).sign(), candidates)
 
 
 class CharacterTfidf:
@@ -44,7 +63,7 @@ class CharacterTfidf:
 
     def __init__(self, texts: Sequence[str]) -> None:
         def build() -> Arrays:
-            counts = _NGRAMS.transform(texts)
+            counts = _ngrams(texts)
             frequency = np.bincount(counts.indices, minlength=FEATURES)
             idf = (1 + np.log((1 + len(texts)) / (1 + frequency))).astype(np.float32)
             return _arrays(_weighted(counts, idf)) | {"idf": idf}
@@ -53,16 +72,16 @@ class CharacterTfidf:
         self._texts, self._idf = _matrix(arrays, (len(texts), FEATURES)), arrays["idf"]
 
     def scores(self, queries: Sequence[str]) -> np.ndarray:
-        return (self._texts @ _weighted(_NGRAMS.transform(queries), self._idf).T).T.toarray()
+        return (self._texts @ _weighted(_ngrams(queries), self._idf).T).T.toarray()
 
     def scores_among(self, queries: Sequence[str], candidates: np.ndarray) -> np.ndarray:
         """The scores of each query's own row of candidates only."""
-        return _products(self._texts, _weighted(_each_once(_NGRAMS, queries), self._idf), candidates)
+        return _products(self._texts, _weighted(_each_once(_ngrams, queries), self._idf), candidates)
 
 
-def _each_once(vectorizer: HashingVectorizer, texts: Sequence[str]) -> csr_array:
+def _each_once(counted: Callable[[Sequence[str]], csr_array], texts: Sequence[str]) -> csr_array:
     rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-    return vectorizer.transform(rows)[[rows[text] for text in texts]]
+    return counted(list(rows))[[rows[text] for text in texts]]
 
 
 def _products(texts: csr_array, queries: csr_array, candidates: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from rumorscope.files import cache_folder, replacing
 from rumorscope.progress import track
 
-VERSION = 1
+VERSION = 2
 WORTH_KEEPING = 500
 PART = 1000
 
