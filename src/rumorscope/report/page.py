@@ -43,6 +43,7 @@ def render(result: Effectiveness, scopes: list[Scope], title: str) -> str:
             (row["category"], shares.filter(category=row["category"]).to_dicts(), best_method(row))
             for row in categories.head(CLAIM_PAGES).to_dicts()
         ],
+        category_count=len(categories),
         said=_said(result),
         articles=_articles(result),
         leading=evidence.leading(posts) if isinstance(result, Analysis) else {},
@@ -74,6 +75,7 @@ def _said(result: Effectiveness) -> dict | None:
         "answered": answered.head(CLAIM_ROWS).to_dicts(),
         "unanswered": tables["unanswered"].head(CLAIM_ROWS).to_dicts(),
         "roster": tables["authorities"].head(CLAIM_ROWS).to_dicts(),
+        "cut_at": CLAIM_ROWS * (max(map(len, (answered, tables["unanswered"], tables["authorities"]))) > CLAIM_ROWS),
         "evidence": {claim: posts for (claim,), posts in by_claim.items()},
     }
 
