@@ -72,6 +72,20 @@ def test_a_trained_model_is_used_without_pytorch_and_can_be_trained_on(base, tmp
     assert sorted(path.name for path in second.iterdir()) == ["base", "model.json", "weights.safetensors"]
 
 
+def test_a_pruned_model_trains_on_with_the_heads_and_neurons_that_it_has(base, tmp_path):
+    card, whole = weights.load(train(base, tmp_path / "whole", epochs=1))
+    narrow = weights.dequantize(whole)
+    for name, value in narrow.items():
+        if ".self." in name or ".intermediate." in name:
+            narrow[name] = value[:16]
+        elif name.endswith("output.dense.weight"):
+            narrow[name] = value[:, :16].copy()
+    weights.save(tmp_path / "whole", card, weights.quantize(narrow))
+    trained = rumorscope.train(PAIRS, output=tmp_path / "on", start=tmp_path / "whole", epochs=8, learning_rate=5e-3)
+    assert weights.load(trained)[1]["encoder.layer.0.attention.self.key.weight"].shape == (16, 32)
+    assert rumorscope.stance(PAIRS, model=trained)["stance"].equals(PAIRS["stance"])
+
+
 def test_an_interrupted_run_resumes_to_the_same_weights(base, tmp_path, monkeypatch, caplog):
     from rumorscope.training import loop
 
