@@ -56,6 +56,13 @@ def hard_cases(data: Path, pairs: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def invented(data: Path, folder: str) -> pl.DataFrame:
+    """The pairs in a folder of stories that no other has, split by story."""
+    pairs = _read(data, sorted(HERE.glob(f"{folder}/*")))
+    pairs = pairs.with_columns(story=stories(pairs["claim"].to_list()), event=pl.lit(None, pl.String))
+    return pairs.with_columns(split=_side())
+
+
 def _read(data: Path, paths: list[Path]) -> pl.DataFrame:
     tables = {path: _with_texts(data, path) if path.suffix == ".csv" else _whole(path) for path in paths}
     return pl.concat([table.with_columns(file=pl.lit(path.stem)) for path, table in tables.items()], how="diagonal")
