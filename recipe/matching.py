@@ -19,7 +19,7 @@ from scipy.special import expit
 from rumorscope.matching import odds
 from rumorscope.matching.catalogue import Catalogue
 from rumorscope.matching.matcher import IS_NEAR, SURE, Matcher
-from rumorscope.models.languages import languages
+from rumorscope.models.languages import differ, languages
 from rumorscope.models.stance import stance_model
 from rumorscope.schema import CLAIMS
 
@@ -92,26 +92,29 @@ def candidates(catalogue: Catalogue, texts: list[str], method: str) -> pl.DataFr
 
 
 def screening_floors(cases: list[tuple[Matcher, list[str]]]) -> dict[str, float]:
-    """What all but a few of the sure matches reach: by words, and across languages by gist."""
-    by_words, by_gist = [], []
+    """The rough odds that all but a few of the sure matches reach, within a language and across languages."""
+    reached = {"floor": [], "foreign_floor": []}
     for matcher, texts in cases:
         catalogue = matcher.catalogue
         matches = matcher.match(pl.DataFrame({"id": texts, "text": texts}), exhaustive=True)
         sure = matches.filter(pl.col("score") >= SURE, rank=1).join(catalogue.table, "claim_id")
         if len(sure := sure.filter(catalogue.can_screen(sure["post_id"]))):
-            posts, foreign = sure["post_id"].to_list(), languages(sure["post_id"]) != languages(sure["claim"])
-            foreign = foreign.fill_null(False).to_numpy()
-            words = odds.log_odds(catalogue.candidates(posts, "words").signs, odds.fitted()["words"]).max(axis=1)
-            by_words += words[~foreign].tolist()
-            by_gist += catalogue.foreign_gist(posts)[foreign].tolist()
-    reached = {"floor": by_words, "foreign_floor": by_gist}
-    return {name: round(float(np.quantile(values, LOST_IN_SCREENING)), 2) for name, values in reached.items()}
+            signs = catalogue.candidates(sure["post_id"].to_list(), "hybrid", rough=True).signs
+            foreign = differ(languages(sure["post_id"]), languages(sure["claim"]))
+            of_kind = signs["other_language"] == foreign[:, None]
+            best = odds.retrieval_odds(signs, "hybrid").max(axis=1, where=of_kind, initial=-20)
+            reached["floor"] += best[~foreign].tolist()
+            reached["foreign_floor"] += best[foreign].tolist()
+    return {
+        name: round(float(np.quantile(values, LOST_IN_SCREENING, method="higher")), 2)
+        for name, values in reached.items()
+    }
 
 
 def main(data: Path) -> None:
     pairs, model, weights = labelled(data), stance_model(), odds.fitted()
     cases = [(Matcher(claims, model), texts) for claims, texts in streams(data, pairs)]
-    for method in ("tfidf", "bm25", "embedding", "bertscore", "words", "hybrid"):
+    for method in ("tfidf", "bm25", "embedding", "bertscore", "hybrid"):
         step = BERTSCORE_POSTS if method == "bertscore" else 1
         found = pl.concat(candidates(matcher.catalogue, texts[::step], method) for matcher, texts in cases)
         signs = found.columns[2:]
@@ -120,6 +123,8 @@ def main(data: Path) -> None:
     weights["hybrid"] = {
         name: round((own + weights["tfidf"].get(name, 0)) / 2, 4) for name, own in weights["hybrid"].items()
     }
+    foreign = judged(found.filter(other_language=1), pairs)
+    weights["across"] = fit(foreign, [sign for sign in signs if sign != "other_language"])
     near = pl.concat(
         matcher.retrieve(texts, IS_NEAR).with_columns(case=case) for case, (matcher, texts) in enumerate(cases)
     )
@@ -129,7 +134,7 @@ def main(data: Path) -> None:
     confirmed = weights["confirmed"] = fit(near, signs)
     plausible = near.filter(odds.odds_of(near, confirmed) >= odds.PLAUSIBLE)
     confirmed["share"] = round(plausible.group_by("case", "text").agg(pl.any("same"))["same"].mean(), 4)
-    weights["words"] |= screening_floors(cases)
+    weights["screening"] = screening_floors(cases)
     Path(odds.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
 
 

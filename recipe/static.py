@@ -19,13 +19,13 @@ from rumorscope.models.base import base_model
 from rumorscope.models.encoder import Encoder, unit
 from rumorscope.models.network import Network
 from rumorscope.models.pairs import Tokens
-from rumorscope.models.static import TABLE, token_counts
+from rumorscope.models.static import TABLE, TO_ENCODER, StaticEncoder, token_counts
 from rumorscope.text import for_model
 
 TOKENS = 60_000
 WIDTH = 160
 TEXT_TOKENS = 40
-SHARED_PENALTY, OWN_PENALTY = 1.0, 0.3
+SHARED_PENALTY, OWN_PENALTY, MAPPING_PENALTY = 1.0, 0.3, 0.1
 SCRIPTS = (r"\p{Han}", r"\p{Arabic}", r"\p{Latin}", r"\p{Cyrillic}")
 
 
@@ -95,8 +95,14 @@ def save(tokens: np.ndarray, table: np.ndarray) -> None:
     save_file({"tokens": tokens.astype(np.int32), "vectors": vectors, "scales": scales}, TABLE)
 
 
+def save_mapping(examples: list[str], wanted: np.ndarray) -> None:
+    fit = Ridge(MAPPING_PENALTY).fit(StaticEncoder().encode(examples), wanted)
+    save_file({"weight": np.ascontiguousarray(fit.coef_.T), "bias": fit.intercept_}, TO_ENCODER)
+
+
 if __name__ == "__main__":
     examples = texts(Path(sys.argv[1]))
     counts = token_counts(examples)
-    tokens = chosen(counts)
-    save(tokens, distilled(tokens, alone(tokens), counts[:, tokens], Encoder().encode(examples)))
+    tokens, vectors = chosen(counts), Encoder().encode(examples)
+    save(tokens, distilled(tokens, alone(tokens), counts[:, tokens], vectors))
+    save_mapping(examples, vectors)

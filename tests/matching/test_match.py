@@ -8,7 +8,10 @@ import rumorscope
 from rumorscope import RumorscopeError
 from rumorscope.matching.catalogue import METHODS
 from rumorscope.matching.odds import prior_shift
+from rumorscope.models.encoder import Encoder
 
+WHO = ["The mayor", "A farmer", "The museum", "An airline", "The army"]
+WHAT = ["paintings", "horses", "houses", "lorries", "pianos", "islands", "diamonds", "boats"]
 CLAIMS = pl.DataFrame(
     {
         "id": ["bridge", "garlic", "tax"],
@@ -42,6 +45,17 @@ def test_claims_are_found_across_languages_and_shared_topics_are_not():
         ("2", "tax", "support"),
     ]
     assert "oster" in found["why"][0]
+
+
+def test_a_large_catalogue_is_matched_across_languages_and_chatter_stops_at_the_first_pass(monkeypatch):
+    others = [f"{who} sold {count} {what}." for who in WHO for count in range(2, 12) for what in WHAT]
+    claims = pl.concat([CLAIMS, pl.DataFrame({"id": others, "claim": others})], how="diagonal")
+    texts = ["喝大蒜水可以治好流感", "الحكومة ستفرض ضريبة على الدراجات", "Happy birthday to you, my dear friend!"]
+    encoded, encode = [], Encoder.encode
+    monkeypatch.setattr(Encoder, "encode", lambda self, some: encoded.extend(some) or encode(self, some))
+    found = rumorscope.match(pl.DataFrame({"text": texts}), claims=claims)
+    assert found["claim_id"].to_list() == ["garlic", "tax"]
+    assert set(encoded) & set(texts) == set(texts[:2])
 
 
 def test_a_post_may_match_several_claims():

@@ -7,8 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from rumorscope.models.languages import OTHER, languages
-from rumorscope.models.static import StaticEncoder
+from rumorscope.models.languages import OTHER, differ, languages
 from rumorscope.retrieval.coverage import Coverage
 from rumorscope.retrieval.dense import DenseIndex
 from rumorscope.retrieval.lexical import Bm25, CharacterTfidf
@@ -16,7 +15,7 @@ from rumorscope.text import URL, page_of
 
 METHODS = ("hybrid", "tfidf", "bm25", "embedding", "bertscore")
 CANDIDATES = 20
-SCREENED = 5
+SCREENED = 6
 STRAY_HEADLINES = 0.02
 
 
@@ -62,57 +61,34 @@ class Catalogue:
     def _dense(self) -> DenseIndex:
         return DenseIndex(self.claims)
 
-    @cached_property
-    def _gists(self) -> np.ndarray:
-        return StaticEncoder().encode(self.claims, "Indexing")
-
     def can_screen(self, texts: Sequence[str]) -> np.ndarray:
-        """Which texts are in a language that the first pass was fitted on, as the catalogue must be too."""
+        """Which texts are not plainly in another language than those that the first pass was fitted on."""
         # A few headlines without function words are always taken for another language.
         if (self._languages == OTHER).sum() > STRAY_HEADLINES * len(self.claims):
             return np.zeros(len(texts), bool)
-        return (languages(texts) != OTHER).fill_null(False).to_numpy()
+        return languages(texts).ne_missing(OTHER).to_numpy()
 
-    def foreign_gist(self, texts: Sequence[str]) -> np.ndarray:
-        """How near each text comes, by static vectors, to a claim in another language, where words tell nothing."""
-        of_claims, of_texts = self._languages.replace(OTHER, None), languages(texts)
-        if of_claims.drop_nulls().n_unique() == 1:
-            of_claims = of_claims.fill_null(of_claims.drop_nulls()[0])
-        gist = np.full(len(texts), -1.0)
-        for language in of_texts.drop_nulls().unique():
-            rows, foreign = of_texts.eq_missing(language).arg_true(), of_claims.ne_missing(language).to_numpy()
-            if foreign.any():
-                vectors = StaticEncoder().encode([texts[row] for row in rows])
-                gist[rows] = (vectors @ self._gists.T).max(axis=1, where=foreign, initial=-1)
-        return gist
-
-    def candidates(self, texts: Sequence[str], method: str, at_least: int = 1) -> Candidates:
-        """`method` is one of `METHODS`, or `words`: the part of hybrid that needs no network."""
+    def candidates(self, texts: Sequence[str], method: str, at_least: int = 1, *, rough: bool = False) -> Candidates:
+        """A `rough` search runs no network, and looks at fewer claims."""
         scores = {}
         if method == "tfidf":
             scores["characters"] = self._characters.scores(texts)
-        if method in ("hybrid", "words", "bm25"):
+        if method in ("hybrid", "bm25"):
             scores["bm25"] = self._bm25.scores(texts)
         if method in ("hybrid", "embedding", "bertscore"):
-            scores["meaning"] = self._dense.scores(texts)
-        linked, count = self._links(texts), SCREENED if method == "words" else max(CANDIDATES, at_least)
+            scores["meaning"] = self._dense.scores(texts, rough=rough)
+        linked, count = self._links(texts), SCREENED if rough else max(CANDIDATES, at_least)
         rows = _best(list(scores.values()), linked, min(count, len(self.claims)))
         signs = {name: np.take_along_axis(matrix, rows, axis=1).astype(float) for name, matrix in scores.items()}
         if "bm25" in signs:  # Its weights grow with the logarithm of the catalogue's size.
             signs["bm25"] = np.log1p(signs["bm25"] / np.log(1 + len(self.claims)))
         if method == "bertscore":
             signs = {"bertscore": self._dense.bertscores_among(texts, rows)}
-        if method in ("hybrid", "words"):
-            signs["claim_covered"], signs["post_covered"] = self._coverage.among(texts, rows)
-        if method == "words":
-            signs["gist"] = np.einsum("tw,tcw->tc", StaticEncoder().encode(texts), self._gists[rows])
         if method == "hybrid":
+            signs["claim_covered"], signs["post_covered"] = self._coverage.among(texts, rows)
             signs["characters"] = self._characters.scores_among(texts, rows)
-            # Across languages, sharing no words says nothing against a match.
-            differs = (
-                languages(texts).gather(np.arange(len(texts)).repeat(rows.shape[1])) != self._languages[rows.ravel()]
-            )
-            signs["other_language"] = differs.fill_null(False).to_numpy().reshape(rows.shape).astype(float)
+            of_texts = languages(texts).gather(np.arange(len(texts)).repeat(rows.shape[1]))
+            signs["other_language"] = differ(of_texts, self._languages[rows.ravel()]).reshape(rows.shape).astype(float)
         # The more claims there are, the likelier that one is alike by chance.
         signs["catalogue_size"] = np.full(rows.shape, np.log(len(self.claims)))
         return Candidates(rows, signs, np.take_along_axis(linked, rows, axis=1))
@@ -129,7 +105,8 @@ def _best(scores: list[np.ndarray], linked: np.ndarray, count: int) -> np.ndarra
     """The `count` claims that are linked or stand highest in any of the rankings."""
     rankings = []
     for matrix in scores:
-        worst_last = np.where(linked, -np.inf, -matrix)
+        worst_last = -matrix
+        worst_last[linked] = -np.inf
         top = np.argpartition(worst_last, count - 1, axis=1)[:, :count]
         rankings.append(
             np.take_along_axis(top, np.argsort(np.take_along_axis(worst_last, top, axis=1), axis=1), axis=1)

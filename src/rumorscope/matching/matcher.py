@@ -11,14 +11,15 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from rumorscope.errors import RumorscopeError
 from rumorscope.matching.catalogue import METHODS, Catalogue
-from rumorscope.matching.odds import PLAUSIBLE, fitted, log_odds, odds_of, prior_shift, stance_signs
+from rumorscope.matching.odds import PLAUSIBLE, fitted, odds_of, prior_shift, retrieval_odds, stance_signs
 from rumorscope.models.stages import stage
 from rumorscope.models.stance import StanceModel
 from rumorscope.progress import CHUNK
 from rumorscope.schema import STANCES
 from rumorscope.text import terms
 
-NEAR = 0.02
+# How likely by retrieval a post's best claim must be to be read, and how likely the next ones.
+NEAR, ALSO_NEAR = 0.03, 0.1
 READ_PER_POST = 3
 LISTED = 0.5
 SURE = 0.8
@@ -26,7 +27,8 @@ LINKED = 0.98
 SCORES_AT_ONCE = 10_000_000
 SHOWN_WORDS = 6
 
-IS_NEAR = ((pl.col("odds") >= logit(NEAR)) & (pl.col("place") < READ_PER_POST)) | pl.col("linked")
+_LEAST = pl.when(place=0).then(logit(NEAR)).otherwise(logit(ALSO_NEAR))
+IS_NEAR = ((pl.col("odds") >= _LEAST) & (pl.col("place") < READ_PER_POST)) | pl.col("linked")
 SCORE = pl.max_horizontal(1 / (1 + (-pl.col("odds")).exp()), pl.when("linked").then(LINKED))
 
 
@@ -82,15 +84,15 @@ class Matcher:
         return self._model.read(pairs.select("claim", "text", pl.lit("post")).rows(), "Confirming matches").stances
 
     def _screened(self, texts: Sequence[str]) -> list[str]:
-        """Drop texts that share too little with any claim, in words or in gist."""
-        found, weights = self.catalogue.candidates(texts, "words"), fitted()["words"]
-        may_match = ((log_odds(found.signs, weights) >= weights["floor"]) | found.linked).any(axis=1)
-        may_match |= self.catalogue.foreign_gist(texts) >= weights["foreign_floor"]
+        """Drop texts that come near no claim in a rough search."""
+        found, floors = self.catalogue.candidates(texts, "hybrid", rough=True), fitted()["screening"]
+        floor = np.where(found.signs["other_language"], floors["foreign_floor"], floors["floor"])
+        may_match = ((retrieval_odds(found.signs, "hybrid") >= floor) | found.linked).any(axis=1)
         return list(compress(texts, may_match | ~self.catalogue.can_screen(texts)))
 
     def _pairs(self, texts: Sequence[str], keep: pl.Expr, at_least: int) -> pl.DataFrame:
         found = self.catalogue.candidates(texts, self._method, at_least)
-        odds, rows = log_odds(found.signs, fitted()[self._method]), found.claims.ravel()
+        odds, rows = retrieval_odds(found.signs, self._method), found.claims.ravel()
         place = np.argsort(np.argsort(-odds, axis=1, kind="stable"), axis=1)
         # Most posts are about one claim, so a better claim explains away what a post shares with this one.
         behind = np.log1p(odds.max(axis=1, keepdims=True) - odds)

@@ -16,12 +16,22 @@ SHIFTS = (-1.0, 0.5)
 
 @cache
 def fitted() -> dict[str, dict[str, float]]:
-    """Logistic weights by sign: a set per method, `words` for screening, and `confirmed` for pairs that were read."""
+    """Logistic weights by sign: a set per method, one `across` languages, and `confirmed` for pairs that were read."""
     return json.loads((files(__package__) / "weights.json").read_bytes())
 
 
 def log_odds(signs: dict[str, np.ndarray], weights: dict[str, float]) -> np.ndarray:
-    return sum((weights[name] * values for name, values in signs.items()), np.array(weights["intercept"]))
+    return sum(
+        (weights[name] * values for name, values in signs.items() if name in weights), np.array(weights["intercept"])
+    )
+
+
+def retrieval_odds(signs: dict[str, np.ndarray], method: str) -> np.ndarray:
+    odds = log_odds(signs, fitted()[method])
+    if method != "hybrid":
+        return odds
+    # Across languages, sharing no words says nothing against a match.
+    return np.where(signs["other_language"], np.maximum(odds, log_odds(signs, fitted()["across"])), odds)
 
 
 def odds_of(pairs: pl.DataFrame, weights: dict[str, float]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
@@ -30,3 +31,9 @@ def languages(texts: Sequence[str] | pl.Series) -> pl.Series:
         ((english == 0) & (latin >= LONG_ENOUGH), OTHER),
     ]
     return pl.select(language=pl.coalesce(pl.when(fits).then(pl.lit(name)) for fits, name in guesses)).to_series()
+
+
+def differ(ones: pl.Series, others: pl.Series) -> np.ndarray:
+    """Whether two languages surely differ. A text too short to tell is still neither Chinese nor Arabic."""
+    by_script = ones.fill_null(others).is_in(["zh", "ar"]).fill_null(False)
+    return (ones != others).fill_null(by_script).to_numpy()

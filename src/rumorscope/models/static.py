@@ -15,6 +15,7 @@ from rumorscope.progress import in_chunks
 from rumorscope.text import for_model
 
 TABLE = Path(__file__).with_name("static.safetensors")
+TO_ENCODER = TABLE.with_name("static-to-encoder.safetensors")
 
 
 def token_counts(texts: Sequence[str]) -> csr_array:
@@ -45,5 +46,12 @@ class StaticEncoder:
 
     def encode(self, texts: Sequence[str], description: str = "Encoding") -> np.ndarray:
         """A unit vector per text, or zeros for a text with no known token."""
-        chunks = [token_counts(chunk) @ _table() for chunk in in_chunks(texts, description, 20_000)]
-        return unit(np.vstack([np.empty((0, self.width), np.float32), *chunks]))
+        vectors = np.empty((len(texts), self.width), np.float32)
+        for rows in in_chunks(range(len(texts)), description, 5000):
+            vectors[rows] = unit(token_counts([texts[row] for row in rows]) @ _table())
+        return vectors
+
+    def estimate(self, texts: Sequence[str]) -> np.ndarray:
+        """A guess at the unit vector that the encoder would give each text."""
+        mapping = load_file(TO_ENCODER)
+        return unit(self.encode(texts) @ mapping["weight"] + mapping["bias"])

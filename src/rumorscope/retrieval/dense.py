@@ -5,17 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from rumorscope.models.encoder import Encoder
+from rumorscope.models.static import StaticEncoder
 from rumorscope.retrieval.store import cached_rows
 
 
 class DenseIndex:
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts, self._encoder = texts, Encoder()
-        self._vectors = cached_rows("dense", texts, self._encoder.encode)
+        self._vectors = cached_rows(f"dense-{self._encoder.name}", texts, self._encoder.encode)
 
-    def scores(self, queries: Sequence[str]) -> np.ndarray:
-        """Cosines of sentence vectors."""
-        return self._encoder.encode(queries) @ self._vectors.T
+    def scores(self, queries: Sequence[str], *, rough: bool = False) -> np.ndarray:
+        """Cosines of sentence vectors. The queries' `rough` ones are estimated without the network."""
+        return (StaticEncoder().estimate if rough else self._encoder.encode)(queries) @ self._vectors.T
 
     def bertscores_among(self, queries: Sequence[str], candidates: np.ndarray) -> np.ndarray:
         """BERTScore F1 (Zhang et al. 2020) of each query with its own row of candidates."""
