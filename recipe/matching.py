@@ -130,7 +130,7 @@ def main(data: Path) -> None:
     )
     read = odds.stance_signs(cases[0][0].stances(near))
     near = judged(near.with_columns(**read), pairs)
-    signs = [*signs, "behind", *read]
+    signs = [*signs, "odds", "behind", *read]
     confirmed = weights["confirmed"] = fit(near, signs)
     plausible = near.filter(odds.odds_of(near, confirmed) >= odds.PLAUSIBLE)
     confirmed["share"] = round(plausible.group_by("case", "text").agg(pl.any("same"))["same"].mean(), 4)

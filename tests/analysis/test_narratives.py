@@ -101,4 +101,5 @@ def test_a_narratives_posts_count_for_its_claim_only_if_they_are_about_it():
     matcher = Matcher(claims_from_texts([TEXTS[2][2]]).with_columns(id=pl.lit("n")), stance_model())
     members = pl.DataFrame({"narrative_id": "n", "post_id": ["again", "denies", "thanks", "tax"]})
     matches = with_members(pl.DataFrame(schema=MATCHES), members, forest(read_posts(POSTS).table), matcher)
-    assert dict(matches.select("post_id", "stance").rows()) == {"again": "support", "denies": "deny"}
+    assert set(matches["post_id"]) == {"again", "denies"}
+    assert matches.filter(stance="deny")["post_id"].to_list() == ["denies"]

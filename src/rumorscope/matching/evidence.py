@@ -48,5 +48,7 @@ def read(pairs: pl.DataFrame, model: StanceModel) -> pl.DataFrame:
 
 def with_odds(pairs: pl.DataFrame, name: str) -> pl.DataFrame:
     # They were fitted on one claim at a time. What a catalogue adds is known from matching.
-    weights = fitted()[name] | {sign: fitted()["confirmed"][sign] for sign in ("catalogue_size", "behind")}
+    confirmed = fitted()["confirmed"]
+    size = confirmed["catalogue_size"] + confirmed["odds"] * fitted()["hybrid"]["catalogue_size"]
+    weights = fitted()[name] | {"catalogue_size": size, "behind": confirmed["behind"]}
     return pairs.with_columns(odds=odds_of(pairs, weights))
