@@ -1,5 +1,6 @@
 """On a real Ray cluster of two nodes. Chunks are made small, so that few posts fill several."""
 
+import gc
 import io
 import os
 import runpy
@@ -54,6 +55,7 @@ def joined(address, monkeypatch):
 
 @pytest.fixture
 def apart(address):
+    gc.collect()  # Whatever earlier tests left of Ray's must go while it is still connected.
     sys.modules["ray"].shutdown()
 
 

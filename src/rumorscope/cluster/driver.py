@@ -1,7 +1,8 @@
 """Handing a stage's chunks to Ray Data, and taking in their results."""
 
 import pickle
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -34,16 +35,18 @@ class RayCluster:
             packed(chunk, {name: trial.recall(name, chunk) for name in sorted(trial.networks)}) for chunk in chunks
         ]
         order = Order(ray.put(ray.cloudpickle.dumps(work)), installation(), memory is not None)
-        for number, row in zip(range(len(parts)), _carried_out(order, parts), strict=True):
-            if row["number"] != number:
-                raise RumorscopeError(f"Ray gave chunk {row['number']} in the place of {number}. Run this again.")
-            if isinstance(outcome := pickle.loads(row["outcome"]), RumorscopeError):
-                raise outcome
-            result, new = outcome
-            for network, rows in new.items():
-                trial.keep(network, rows)
-            self.done += 1
-            yield result
+        # A run that an error left open would outlive the connection, and Ray then ends the whole process.
+        with closing(_carried_out(order, parts)) as rows:
+            for number, row in zip(range(len(parts)), rows, strict=True):
+                if row["number"] != number:
+                    raise RumorscopeError(f"Ray gave chunk {row['number']} in the place of {number}. Run this again.")
+                if isinstance(outcome := pickle.loads(row["outcome"]), RumorscopeError):
+                    raise outcome
+                result, new = outcome
+                for network, outputs in new.items():
+                    trial.keep(network, outputs)
+                self.done += 1
+                yield result
 
 
 @dataclass
@@ -62,7 +65,7 @@ class _Trial:
             self.memory.keep(network, rows)
 
 
-def _carried_out(order: Order, parts: list[bytes]) -> Iterator[dict]:
+def _carried_out(order: Order, parts: list[bytes]) -> Generator[dict]:
     """Ray runs a part again if its worker or node is lost, and hands on one result for each."""
     rows = [{"number": number, "part": part} for number, part in enumerate(parts)]
     dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
