@@ -124,7 +124,7 @@ def main(data: Path) -> None:
         name: round((own + weights["tfidf"].get(name, 0)) / 2, 4) for name, own in weights["hybrid"].items()
     }
     foreign = judged(found.filter(other_language=1), pairs)
-    weights["across"] = fit(foreign, [sign for sign in signs if sign != "other_language"])
+    weights["across"] = fit(foreign.with_columns(other_language=0), signs)
     near = pl.concat(
         matcher.retrieve(texts, IS_NEAR).with_columns(case=case) for case, (matcher, texts) in enumerate(cases)
     )

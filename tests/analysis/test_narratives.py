@@ -97,9 +97,18 @@ def test_a_denial_in_other_words_is_no_claim_of_its_own():
     assert result.claims["claim"].to_list() == texts[:1]
 
 
-def test_a_narratives_posts_count_for_its_claim_only_if_they_are_about_it():
+@pytest.fixture(scope="module")
+def matches():
     matcher = Matcher(claims_from_texts([TEXTS[2][2]]).with_columns(id=pl.lit("n")), stance_model())
     members = pl.DataFrame({"narrative_id": "n", "post_id": ["again", "denies", "thanks", "tax"]})
-    matches = with_members(pl.DataFrame(schema=MATCHES), members, forest(read_posts(POSTS).table), matcher)
+    return with_members(pl.DataFrame(schema=MATCHES), members, forest(read_posts(POSTS).table), matcher)
+
+
+def test_a_narratives_posts_count_for_its_claim_only_if_they_are_about_it(matches):
     assert set(matches["post_id"]) == {"again", "denies"}
     assert matches.filter(stance="deny")["post_id"].to_list() == ["denies"]
+
+
+@pytest.mark.xfail(strict=True, reason="`fast` calls a post a comment when it omits a detail of the claim.")
+def test_a_retelling_without_one_detail_supports_the_claim(matches):
+    assert matches.filter(post_id="again")["stance"].item() == "support"

@@ -31,6 +31,13 @@ def match(*texts, **options):
     )
 
 
+@pytest.fixture
+def encoded(monkeypatch):
+    texts, encode = [], Encoder.encode
+    monkeypatch.setattr(Encoder, "encode", lambda self, some: texts.extend(some) or encode(self, some))
+    return texts
+
+
 def test_claims_are_found_across_languages_and_shared_topics_are_not():
     found = match(
         "Breaking: the Oster bridge collapsed last night #OsterBridge",
@@ -47,15 +54,35 @@ def test_claims_are_found_across_languages_and_shared_topics_are_not():
     assert "oster" in found["why"][0]
 
 
-def test_a_large_catalogue_is_matched_across_languages_and_chatter_stops_at_the_first_pass(monkeypatch):
+def test_a_large_catalogue_is_matched_across_languages_and_chatter_stops_at_the_first_pass(encoded):
     others = [f"{who} sold {count} {what}." for who in WHO for count in range(2, 12) for what in WHAT]
     claims = pl.concat([CLAIMS, pl.DataFrame({"id": others, "claim": others})], how="diagonal")
     texts = ["喝大蒜水可以治好流感", "الحكومة ستفرض ضريبة على الدراجات", "Happy birthday to you, my dear friend!"]
-    encoded, encode = [], Encoder.encode
-    monkeypatch.setattr(Encoder, "encode", lambda self, some: encoded.extend(some) or encode(self, some))
     found = rumorscope.match(pl.DataFrame({"text": texts}), claims=claims)
     assert found["claim_id"].to_list() == ["garlic", "tax"]
     assert set(encoded) & set(texts) == set(texts[:2])
+
+
+def test_a_clear_match_needs_no_sentence_vector_and_is_the_same_with_one(encoded):
+    texts = ["Wow, the Oster bridge collapsed last night!", "No, drinking garlic water does not cure the flu."]
+    quick = match(*texts)
+    assert not set(encoded) & set(texts)
+    assert not quick["why"].str.contains("likeness").any()
+    whole = match(*texts, top=1)
+    assert quick.drop("score", "why").equals(whole.drop("score", "why"))
+    assert quick["score"].to_list() == pytest.approx(whole["score"].to_list(), abs=0.02)
+
+
+def test_a_post_between_twin_claims_gets_its_sentence_vector(encoded):
+    twins = pl.DataFrame({"claim": ["The Oster bridge collapsed last night.", "The Oster bridge collapsed last week."]})
+    text = "Wow, the Oster bridge collapsed!"
+    rumorscope.match(pl.DataFrame({"text": [text]}), claims=twins)
+    assert text in encoded
+
+
+def test_a_clear_match_does_not_hide_a_link_to_another_claim():
+    found = match("Drinking garlic water cures the flu! https://check.example.org/bridge")
+    assert set(found["claim_id"]) == {"bridge", "garlic"}
 
 
 def test_a_post_may_match_several_claims():

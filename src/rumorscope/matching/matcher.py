@@ -2,21 +2,19 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import compress
 
 import numpy as np
 import polars as pl
 from scipy.special import logit
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from rumorscope.errors import RumorscopeError
 from rumorscope.matching.catalogue import METHODS, Catalogue
-from rumorscope.matching.odds import PLAUSIBLE, fitted, odds_of, prior_shift, retrieval_odds, stance_signs
-from rumorscope.models.stages import stage
+from rumorscope.matching.odds import PLAUSIBLE, SHIFTS, fitted, odds_of, prior_shift, retrieval_odds, stance_signs
+from rumorscope.matching.reasons import why
+from rumorscope.models.stages import Work, stage
 from rumorscope.models.stance import StanceModel
 from rumorscope.progress import CHUNK
 from rumorscope.schema import STANCES
-from rumorscope.text import terms
 
 # How likely by retrieval a post's best claim must be to be read, and how likely the next ones.
 NEAR, ALSO_NEAR = 0.03, 0.1
@@ -25,7 +23,8 @@ LISTED = 0.5
 SURE = 0.8
 LINKED = 0.98
 SCORES_AT_ONCE = 10_000_000
-SHOWN_WORDS = 6
+# A rough search settles a post whose best claim has this lead in log odds, and is sure under any shift once read.
+LEAD, SETTLED = 3.0, logit(SURE) - SHIFTS[0]
 
 _LEAST = pl.when(place=0).then(logit(NEAR)).otherwise(logit(ALSO_NEAR))
 IS_NEAR = ((pl.col("odds") >= _LEAST) & (pl.col("place") < READ_PER_POST)) | pl.col("linked")
@@ -45,18 +44,12 @@ class Matcher:
     def match(self, posts: pl.DataFrame, top: int | None = None, *, exhaustive: bool = False) -> pl.DataFrame:
         """The likely claims of each post, best first; or, with `top`, that many for every post however unlikely."""
         keep = IS_NEAR | (pl.col("place") < max(top, READ_PER_POST)) if top else IS_NEAR
-        screen = self._method == "hybrid" and not (top or exhaustive)
-        pairs = self.retrieve(distinct_texts(posts), keep, screen=screen, at_least=top or 1).with_columns(near=IS_NEAR)
+        texts, settled = distinct_texts(posts), pl.DataFrame()
+        if self._method == "hybrid" and not (top or exhaustive):
+            texts, settled = self._first_pass(texts)
+        pairs = self.retrieve(texts, keep, at_least=top or 1).with_columns(near=IS_NEAR)
         if self._method == "hybrid":
-            pairs = self._confirmed(pairs)
-            best = (
-                pairs.filter("near", pl.col("odds") >= PLAUSIBLE)
-                .group_by("text")
-                .agg(pl.max("odds"))["odds"]
-                .sort()
-                .to_numpy()
-            )
-            pairs = pairs.with_columns(pl.col("odds") + prior_shift(best, fitted()["confirmed"]["share"]))
+            pairs = _shifted(pl.concat([self._confirmed(pairs), settled], how="diagonal"))
         pairs = pairs.with_columns(score=SCORE).sort("score", "odds", "claim_id", descending=[True, True, False])
         pairs = pairs.with_columns(rank=pl.int_range(1, pl.len() + 1).over("text"))
         pairs = pairs.filter(pl.col("rank") <= top if top else pl.col("score") >= LISTED)
@@ -67,31 +60,50 @@ class Matcher:
             pl.col("score").round(6),
             stance=pl.Series(STANCES).gather(stances.argmax(axis=1)),
             review=pl.col("score").is_between(LISTED, SURE, closed="left"),
-            why=pl.Series([_why(pair) for pair in pairs.iter_rows(named=True)], dtype=pl.String),
+            why=pl.Series([why(pair) for pair in pairs.iter_rows(named=True)], dtype=pl.String),
         )
         matches = posts.select("text", post_id="id").join(pairs, on="text", maintain_order="left_right")
         return matches.select("post_id", "claim_id", "rank", "score", "stance", "review", "why")
 
-    def retrieve(self, texts: Sequence[str], keep: pl.Expr, *, screen: bool = False, at_least: int = 1) -> pl.DataFrame:
+    def retrieve(self, texts: Sequence[str], keep: pl.Expr, *, at_least: int = 1) -> pl.DataFrame:
         """Pairs of a text and a claim, with their signs, the log odds that these give, and their place by the odds."""
-        size = max(min(SCORES_AT_ONCE // len(self.catalogue.claims), CHUNK), 1)
-        if screen:
-            texts = [text for _, kept in stage(self._screened, texts, "Screening", size) for text in kept]
-        found = stage(partial(self._pairs, keep=keep, at_least=at_least), texts or [""], "Matching", size)
-        return pl.concat(pairs for _, pairs in found).filter(pl.col("text") != "")
+        return self._staged(partial(self._pairs, keep=keep, at_least=at_least), texts, "Matching")
 
     def stances(self, pairs: pl.DataFrame) -> np.ndarray:
         return self._model.read(pairs.select("claim", "text", pl.lit("post")).rows(), "Confirming matches").stances
 
-    def _screened(self, texts: Sequence[str]) -> list[str]:
-        """Drop texts that come near no claim in a rough search."""
-        found, floors = self.catalogue.candidates(texts, "hybrid", rough=True), fitted()["screening"]
-        floor = np.where(found.signs["other_language"], floors["foreign_floor"], floors["floor"])
-        may_match = ((retrieval_odds(found.signs, "hybrid") >= floor) | found.linked).any(axis=1)
-        return list(compress(texts, may_match | ~self.catalogue.can_screen(texts)))
+    def _staged(self, work: Work[pl.DataFrame], texts: Sequence[str], description: str) -> pl.DataFrame:
+        size = max(min(SCORES_AT_ONCE // len(self.catalogue.claims), CHUNK), 1)
+        return pl.concat(pairs for _, pairs in stage(work, texts or [""], description, size)).filter(
+            pl.col("text") != ""
+        )
 
-    def _pairs(self, texts: Sequence[str], keep: pl.Expr, at_least: int) -> pl.DataFrame:
-        found = self.catalogue.candidates(texts, self._method, at_least)
+    def _first_pass(self, texts: Sequence[str]) -> tuple[list[str], pl.DataFrame]:
+        """The texts that need a sentence vector, and the confirmed pairs of those that match without one."""
+        best = self._staged(self._screened, texts, "Screening")
+        settled = self._confirmed(best.filter("clear")).filter(pl.col("odds") >= SETTLED)
+        doubtful = best.join(settled, "text", how="anti", maintain_order="left")
+        return doubtful["text"].to_list(), settled.drop("clear", "meaning").with_columns(near=True)
+
+    def _screened(self, texts: Sequence[str]) -> pl.DataFrame:
+        """The best pair of each text that comes near a claim in a rough search, and whether it is `clear` of rivals."""
+        odds, floors, is_best = pl.col("odds"), fitted()["screening"], pl.col("place") == 0
+        floor = pl.when(other_language=1).then(floors["foreign_floor"]).otherwise(floors["floor"])
+        is_rival = ~is_best & (pl.col("linked") | (odds > odds.max() - LEAD))
+        best = (
+            self._pairs(texts, pl.lit(True), rough=True)
+            .with_columns(
+                may_match=((odds >= floor) | pl.col("linked")).any().over("text"),
+                clear=(odds >= 0) & ~is_rival.any().over("text"),
+            )
+            .filter(is_best)
+        )
+        can_screen = pl.Series(self.catalogue.can_screen(texts))
+        best = best.with_columns(pl.col("clear") & can_screen)
+        return best.filter(pl.col("may_match") | ~can_screen).drop("may_match")
+
+    def _pairs(self, texts: Sequence[str], keep: pl.Expr, at_least: int = 1, *, rough: bool = False) -> pl.DataFrame:
+        found = self.catalogue.candidates(texts, self._method, at_least, rough=rough)
         odds, rows = retrieval_odds(found.signs, self._method), found.claims.ravel()
         place = np.argsort(np.argsort(-odds, axis=1, kind="stable"), axis=1)
         # Most posts are about one claim, so a better claim explains away what a post shares with this one.
@@ -112,15 +124,6 @@ def distinct_texts(posts: pl.DataFrame) -> list[str]:
     return posts["text"].filter(posts["text"] != "").unique(maintain_order=True).to_list()
 
 
-def _why(pair: dict) -> str:
-    in_post = set(terms(pair["text"]))
-    shared = [
-        term for term in dict.fromkeys(terms(pair["claim"])) if term in in_post and term not in ENGLISH_STOP_WORDS
-    ]
-    telling = set(sorted(shared, key=len, reverse=True)[:SHOWN_WORDS])
-    reasons = [
-        "links to the claim's fact-check" if pair["linked"] else None,
-        "shares " + ", ".join(term for term in shared if term in telling) if shared else "shares no words",
-        f"likeness of meaning {pair['meaning']:.2f}" if "meaning" in pair else None,
-    ]
-    return "; ".join(filter(None, reasons))
+def _shifted(pairs: pl.DataFrame) -> pl.DataFrame:
+    best = pairs.filter("near", pl.col("odds") >= PLAUSIBLE).group_by("text").agg(pl.max("odds"))["odds"]
+    return pairs.with_columns(pl.col("odds") + prior_shift(best.sort().to_numpy(), fitted()["confirmed"]["share"]))

@@ -12,6 +12,7 @@ PLAUSIBLE = -1.5
 PRIOR_POSTS = 30
 # A wrong match accuses someone, so an input full of matches may lend little to a doubtful one.
 SHIFTS = (-1.0, 0.5)
+NOT_SIGNS = ("intercept", "share")
 
 
 @cache
@@ -21,9 +22,7 @@ def fitted() -> dict[str, dict[str, float]]:
 
 
 def log_odds(signs: dict[str, np.ndarray], weights: dict[str, float]) -> np.ndarray:
-    return sum(
-        (weights[name] * values for name, values in signs.items() if name in weights), np.array(weights["intercept"])
-    )
+    return sum((weights[name] * values for name, values in signs.items()), np.array(weights["intercept"]))
 
 
 def retrieval_odds(signs: dict[str, np.ndarray], method: str) -> np.ndarray:
@@ -36,7 +35,7 @@ def retrieval_odds(signs: dict[str, np.ndarray], method: str) -> np.ndarray:
 
 def odds_of(pairs: pl.DataFrame, weights: dict[str, float]) -> np.ndarray:
     """The log odds of pairs that have their signs as columns."""
-    return log_odds({name: pairs[name].to_numpy() for name in weights if name in pairs}, weights)
+    return log_odds({name: pairs[name].to_numpy() for name in weights if name not in NOT_SIGNS}, weights)
 
 
 def stance_signs(stances: np.ndarray) -> dict[str, np.ndarray]:

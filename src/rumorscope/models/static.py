@@ -38,6 +38,11 @@ def _table() -> np.ndarray:
     return table
 
 
+@cache
+def _mapping() -> dict[str, np.ndarray]:
+    return load_file(TO_ENCODER)
+
+
 class StaticEncoder:
     """Reads a whole text, however long, but not the order of its words."""
 
@@ -53,5 +58,4 @@ class StaticEncoder:
 
     def estimate(self, texts: Sequence[str]) -> np.ndarray:
         """A guess at the unit vector that the encoder would give each text."""
-        mapping = load_file(TO_ENCODER)
-        return unit(self.encode(texts) @ mapping["weight"] + mapping["bias"])
+        return unit(self.encode(texts) @ _mapping()["weight"] + _mapping()["bias"])

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rumorscope.models.base import base_model
-from rumorscope.retrieval.store import Arrays, cached
+from rumorscope.retrieval.store import Arrays, cached, stored
 from rumorscope.text import for_search
 
 # Tokens commoner than this, in nats, are the grammar of some language and count for nothing.
@@ -19,8 +19,12 @@ COMMON = 8.0
 @cache
 def _information() -> np.ndarray:
     """The tokenizer is a unigram language model, so it knows how rare each token is in a hundred languages."""
-    vocabulary = json.loads((base_model().folder / "tokenizer.json").read_bytes())["model"]["vocab"]
-    return (-np.array([log_probability for _, log_probability in vocabulary]) - COMMON).clip(0)
+    path = base_model().folder / "tokenizer.json"
+
+    def build() -> Arrays:
+        return {"nats": -np.array([score for _, score in json.loads(path.read_bytes())["model"]["vocab"]])}
+
+    return (stored("information", [str(path)], build)["nats"] - COMMON).clip(0)
 
 
 class Coverage:

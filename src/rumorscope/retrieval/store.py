@@ -18,7 +18,7 @@ Arrays = dict[str, np.ndarray]
 
 
 def cached(kind: str, texts: Sequence[str], build: Callable[[], Arrays]) -> Arrays:
-    return build() if len(texts) < WORTH_KEEPING else _stored(kind, texts, build)
+    return build() if len(texts) < WORTH_KEEPING else stored(kind, texts, build)
 
 
 def cached_rows(kind: str, texts: Sequence[str], build: Callable[[Sequence[str]], np.ndarray]) -> np.ndarray:
@@ -28,18 +28,18 @@ def cached_rows(kind: str, texts: Sequence[str], build: Callable[[Sequence[str]]
     ends = (place for place, text in enumerate(texts, 1) if zlib.crc32(text.encode()) % PART == 0)
     parts = [texts[start:end] for start, end in pairwise(sorted({0, *ends, len(texts)}))]
     rows = [
-        _stored(kind, part, lambda: {"rows": build(part)})["rows"]  # noqa: B023
+        stored(kind, part, lambda: {"rows": build(part)})["rows"]  # noqa: B023
         for part in track(parts, "Indexing", len(parts))
     ]
     return np.vstack(rows)
 
 
-def _stored(kind: str, texts: Sequence[str], build: Callable[[], Arrays]) -> Arrays:
+def stored(kind: str, texts: Sequence[str], build: Callable[[], Arrays]) -> Arrays:
     digest = hashlib.sha256("\0".join(texts).encode()).hexdigest()[:24]
     path = cache_folder() / f"index-{VERSION}-{kind}-{digest}.npz"
     if not path.exists():
         arrays = build()
         with replacing(path) as draft, draft.open("wb") as file:
             np.savez(file, allow_pickle=False, **arrays)
-    with np.load(path) as stored:
-        return dict(stored)
+    with np.load(path) as kept:
+        return dict(kept)
