@@ -28,7 +28,7 @@ from rumorscope.models import stages
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:ray")
 
 CLAIMS = pl.read_csv(DEMO / "claims.csv")
-POSTS = pl.read_csv(DEMO / "posts.csv", infer_schema=False).slice(100, 50)
+POSTS = pl.read_csv(DEMO / "posts.csv", infer_schema=False).slice(100, 70)
 PAIRS = POSTS.select("text", claim=pl.lit(CLAIMS["claim"][0])).drop_nulls()
 
 
