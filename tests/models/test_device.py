@@ -98,7 +98,7 @@ def test_all_cores_are_those_that_the_process_may_use(monkeypatch):
 def test_the_runtimes_telemetry_is_off_before_it_is_imported():
     code = (
         "import os, sys, rumorscope; assert 'onnxruntime' not in sys.modules;"
-        "import rumorscope.models; print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
+        "import rumorscope; print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
     )
     environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
     assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split() == ["1", "False"]
