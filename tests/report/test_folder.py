@@ -8,7 +8,7 @@ import pytest
 
 import rumorscope
 from rumorscope import RumorscopeError
-from rumorscope.report import evidence, folder
+from rumorscope.report import evidence, folder, page
 from rumorscope.report.paper import latex, markdown
 
 
@@ -34,6 +34,14 @@ def test_the_replies_table_gives_the_same_counts_when_fed_back(demo, demo_folder
     columns = ["claim", "method", "posts", "support", "deny", "query", "comment", "dei"]
     again = rumorscope.effectiveness(demo_folder / "replies.csv").effectiveness.select(columns)
     assert set(again.rows()) <= set(demo.effectiveness.select(columns).rows())
+
+
+def test_a_list_that_is_cut_says_so_and_hides_no_absent_authority(demo, tmp_path, monkeypatch):
+    monkeypatch.setattr(page, "CLAIM_ROWS", 2)
+    monkeypatch.setattr(page, "CLAIM_PAGES", 2)
+    folder.ResultFolder(tmp_path, []).write(demo, "")
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert all(words in report for words in ("ends at 2 rows", "first 2 of 3 categories", "no post by Halvern Dam"))
 
 
 def test_a_rerun_leaves_no_stale_file_and_keeps_the_users_own(tmp_path):

@@ -75,6 +75,7 @@ def _said(result: Effectiveness) -> dict | None:
         "answered": answered.head(CLAIM_ROWS).to_dicts(),
         "unanswered": tables["unanswered"].head(CLAIM_ROWS).to_dicts(),
         "roster": tables["authorities"].head(CLAIM_ROWS).to_dicts(),
+        "absent": tables["authorities"].filter(posts=0)["name"].to_list(),
         "cut_at": CLAIM_ROWS * (max(map(len, (answered, tables["unanswered"], tables["authorities"]))) > CLAIM_ROWS),
         "evidence": {claim: posts for (claim,), posts in by_claim.items()},
     }
