@@ -52,6 +52,16 @@ def test_only_new_posts_are_read_and_a_new_narrative_is_named(tmp_path, posts, c
     assert "wolf" in next(line for line in rumorscope.analyze(posts(*story), output=tmp_path).changes if "narr" in line)
 
 
+def test_what_was_skipped_in_a_catalogue_stays_in_the_report_until_the_file_is_mended(tmp_path, posts):
+    catalogue, folder = tmp_path / "claims.csv", tmp_path / "results"
+    catalogue.write_text(f"id,claim\n1,{BRIDGE}\n2,\n")
+    rumorscope.analyze(posts(("1", None, RUMOUR)), claims=catalogue, output=folder)
+    rumorscope.analyze(posts(("2", "1", "oh no")), claim=TAX, output=folder)
+    assert "In the claims: 1 row has no claim and was skipped" in (folder / "report.html").read_text("utf-8")
+    catalogue.write_text(f"id,claim\n1,{BRIDGE}\n")
+    assert not any("In the claims" in note for note in rumorscope.analyze(claims=catalogue, output=folder).notes)
+
+
 def test_an_interrupted_run_resumes(tmp_path, posts, computed, monkeypatch):
     table, pool = posts(("1", None, RUMOUR), ("2", "1", "oh no"), ("3", "2", "indeed")), Network.pool
     whole = rumorscope.analyze(table, claim=BRIDGE, output=tmp_path / "whole")

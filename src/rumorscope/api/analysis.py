@@ -83,6 +83,7 @@ def _analyze(
     from rumorscope.analysis.results import Analysis
     from rumorscope.report.folder import ResultFolder
     from rumorscope.sources.labels import read_authorities, read_reviews
+    from rumorscope.sources.notes import Notes
     from rumorscope.workspace import runs
     from rumorscope.workspace.database import Workspace
     from rumorscope.workspace.exports import read_exports
@@ -91,18 +92,26 @@ def _analyze(
     folder = ResultFolder(output, Analysis.table_names() + ["sample"] * bool(sample)) if output else None
     others, options = ({name: it for name, it in given.items() if it is not None} for given in (others, options))
     claims, claim = others.get("claims"), others.get("claim")
+    notes = {name: Notes() for name in ("claims", "authorities", "articles") if name in others}
     given = Given(
-        claims=inputs.claims(claims, claim) if claims is not None or claim else None,
-        catalogue=str(Path(claims).resolve()) if isinstance(claims, str | Path) and claims != "-" else None,
+        claims=inputs.claims(claims, claim, notes.get("claims")) if claims is not None or claim else None,
+        catalogue=_file(claims),
         exports=read_exports(posts, columns, clock, folder.files if folder else set()),
         reviews=read_reviews(others["labels"]) if "labels" in others else None,
-        authorities=read_authorities(others["authorities"]) if "authorities" in others else None,
-        articles=inputs.articles([others["articles"]], fetch=False) if "articles" in others else None,
+        authorities=read_authorities(others["authorities"], notes["authorities"]) if "authorities" in others else None,
+        articles=inputs.articles([others["articles"]], fetch=False, notes=notes["articles"])
+        if "articles" in others
+        else None,
+        notes={(name, _file(others[name])): taken.sentences() for name, taken in notes.items()},
         options=options | ({"heading": inputs.title(posts)} if posts else {}),
         fresh=fresh,
     )
     with Workspace(output or None, create=bool(given.exports)) as workspace:
         return runs.analyze(workspace, given, sample, folder.write if folder else None)
+
+
+def _file(source: Source | None) -> str | None:
+    return str(Path(source).resolve()) if isinstance(source, str | Path) and source != "-" else None
 
 
 def effectiveness(

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from rumorscope.authorities.speakers import Speakers
     from rumorscope.sources import Source
+    from rumorscope.sources.notes import Notes
     from rumorscope.sources.posts import Posts
 
 DateOrder = Literal["dmy", "mdy"]
@@ -29,20 +30,20 @@ def posts(
     return posts
 
 
-def claims(claims: Source | None, claim: str | Sequence[str] | None) -> pl.DataFrame:
+def claims(claims: Source | None, claim: str | Sequence[str] | None, notes: Notes | None = None) -> pl.DataFrame:
     from rumorscope.sources.claims import claims_from_texts, read_claims
 
     if (claims is None) == (not claim):
         raise RumorscopeError("Give the claims to look for: either --claims FILE or --claim TEXT.")
     if claims is not None:
-        return read_claims(claims)
+        return read_claims(claims, notes=notes)
     return claims_from_texts([claim] if isinstance(claim, str) else claim or [])
 
 
-def articles(sources: Sequence[Source], *, fetch: bool) -> pl.DataFrame:
+def articles(sources: Sequence[Source], *, fetch: bool, notes: Notes | None = None) -> pl.DataFrame:
     from rumorscope.sources.articles import read_articles
 
-    return read_articles(*sources, fetch=fetch)
+    return read_articles(*sources, fetch=fetch, notes=notes)
 
 
 def speakers(authorities: Source | None, posts: pl.DataFrame, claims: pl.DataFrame) -> Speakers | None:

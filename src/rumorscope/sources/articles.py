@@ -32,12 +32,12 @@ _HTML = re.compile(r"\s*<(?:!doctype|html)", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)
 
 
-def read_articles(*sources: Source, fetch: bool) -> pl.DataFrame:
+def read_articles(*sources: Source, fetch: bool, notes: Notes | None = None) -> pl.DataFrame:
     """ARTICLES, and `rating` where a table has one. Only an address given as a source is fetched, and only if `fetch`.
 
     A file or an address that yields no article is passed over with a warning, unless all are.
     """
-    notes, frames, refusals = Notes(), [], []
+    notes, frames, refusals = notes or Notes(), [], []
     readers = [reader for source in sources for reader in _readers(source, notes, fetch=fetch)]
     for read in track(readers, "Reading articles", len(readers)):
         try:

@@ -25,8 +25,8 @@ _MARKUP = re.compile(rb"[Cc]laimReview")
 _SIGNS_OF_POSTS = ("parent_id", "thread_id", "likes", "kind")
 
 
-def read_claims(*sources: Source) -> pl.DataFrame:
-    notes = Notes()
+def read_claims(*sources: Source, notes: Notes | None = None) -> pl.DataFrame:
+    notes = notes or Notes()
     frames = [f for source in sources for f in read_parts(source, _KNOWN, notes, lambda part: _read(part, notes))]
     if not frames:
         raise RumorscopeError("No claims were given. Give --claims FILE or --claim TEXT.")

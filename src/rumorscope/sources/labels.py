@@ -71,9 +71,9 @@ def deciding(reviews: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def read_authorities(source: Source) -> pl.DataFrame:
+def read_authorities(source: Source, notes: Notes | None = None) -> pl.DataFrame:
     """author, without an @, and name."""
-    notes = Notes()
+    notes = notes or Notes()
     frames = read_parts(source, known_names(_AUTHORITIES), notes, lambda part: _authorities(part, notes))
     notes.log()
     return pl.concat(frames).unique("author", keep="first", maintain_order=True)

@@ -26,6 +26,8 @@ class Given:
     reviews: pl.DataFrame | None = None
     authorities: pl.DataFrame | None = None
     articles: pl.DataFrame | None = None
+    notes: dict[tuple[str, str | None], tuple[str, ...]] = field(default_factory=dict)
+    """What reading skipped or assumed in the claims, the authorities and the articles, by that name and the file."""
     options: dict[str, Any] = field(default_factory=dict)
     """Those of `DEFAULTS` that were given. The others stay as the last run had them."""
     fresh: bool = False
@@ -38,6 +40,10 @@ def options(db: Connection) -> dict[str, Any]:
 def title(db: Connection) -> str:
     """The one that was given, or else the heading made from the latest files' names."""
     return options(db)["title"] or options(db)["heading"]
+
+
+def notes(db: Connection) -> list[str]:
+    return [f"In the {name}: {sentence}" for name, _, sentences in setting(db, "skipped", ()) for sentence in sentences]
 
 
 def take_in(workspace: Workspace, given: Given) -> tuple[Posts, list[str]]:
@@ -61,6 +67,7 @@ def take_in(workspace: Workspace, given: Given) -> tuple[Posts, list[str]]:
         if given.reviews is not None:
             add_labels(db, given.reviews, posts.table)
         _add_tables(db, given)
+        _add_notes(db, given)
         remember(db, options=options(db) | given.options)
     for note in posts.notes:
         log.warning("%s", note)
@@ -83,6 +90,16 @@ def _add_tables(db: Connection, given: Given) -> None:
     shelve(db, "inputs", {name: packed(table) for name, table in tables.items()})
 
 
+def _add_notes(db: Connection, given: Given) -> None:
+    """A file given again replaces its earlier notes, and so does any list of authorities."""
+    earlier = {
+        (name, file): sentences
+        for name, file, sentences in setting(db, "skipped", ())
+        if name != "authorities" or given.authorities is None
+    }
+    remember(db, skipped=[(*source, sentences) for source, sentences in (earlier | given.notes).items()])
+
+
 def _forget(db: Connection) -> None:
     """All but people's work and the networks' outputs."""
     claims.forget_catalogues(db)
@@ -90,4 +107,4 @@ def _forget(db: Connection) -> None:
     for shelf in ("inputs", "baseline"):
         shelve(db, shelf, {})
     db.execute("DELETE FROM narrowing")
-    remember(db, options={})
+    remember(db, options={}, skipped=[])

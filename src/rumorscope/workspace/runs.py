@@ -124,6 +124,7 @@ def _run(
         standing = labels.standing(labels.log(db), posts.table, catalogue["id"])
         unadapted = model_of(db)
         model, notes = adaptation.adapted(db, unadapted)
+        notes += intake.notes(db)
     found = None if authorities is None else speakers(posts.table, authorities, catalogue)
     with remembering(Outputs(workspace)) if workspace.folder else nullcontext():
         result = analysis_of(
