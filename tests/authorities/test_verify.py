@@ -1,6 +1,7 @@
 import polars as pl
 
 import rumorscope
+from rumorscope.matching.matcher import Matcher
 
 CLAIMS = pl.DataFrame({"id": ["bridge"], "claim": ["The Oster bridge collapsed last night."], "verdict": ["true"]})
 AUTHORITIES = pl.DataFrame({"author": ["@Police", "roads", "coastguard"]})
@@ -38,6 +39,14 @@ def test_others_words_decide_nothing_and_silence_says_what_was_searched():
 def test_a_post_from_well_before_the_rumour_is_background():
     row = verify(("1", "police", DENIAL, "2029-01-01T09:00Z"))
     assert (row["verdict"], row["evidence"], row["background"]) == ("no_evidence", [], ["1"])
+
+
+def test_other_posts_are_matched_only_where_evidence_may_be_background(monkeypatch):
+    sizes, match = [], Matcher.match
+    monkeypatch.setattr(Matcher, "match", lambda self, posts: sizes.append(len(posts)) or match(self, posts))
+    times = ("2031-05-05T08:00Z", "2031-05-05T07:59Z", None)
+    assert [verify(("1", "police", DENIAL, time))["verdict"] for time in times] == ["denied", "no_evidence", "denied"]
+    assert sizes == [0, 1, 0]
 
 
 def test_without_a_list_there_are_only_candidates():
