@@ -96,11 +96,14 @@ def _open(name: str) -> BaseModel:
 
 
 def _from_hub(name: str, pin: Pin) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    cached = [try_to_load_from_cache(name, file, revision=pin.revision) for file in FILES]
-    if all(isinstance(path, str) for path in cached):
-        return Path(str(cached[0])).parent
+    # The cache's documented layout. The hub's own look-up takes a quarter of a second to import.
+    folder = Path(HF_HUB_CACHE, "--".join(["models", *name.split("/")]), "snapshots", pin.revision)
+    if all((folder / file).is_file() for file in FILES):
+        return folder
+    from huggingface_hub import hf_hub_download
+
     log.warning("Downloading the base model %s (%d MB) from huggingface.co. This happens once.", name, pin.megabytes)
     try:
         paths = [hf_hub_download(name, file, revision=pin.revision) for file in FILES]
