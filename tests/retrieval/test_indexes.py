@@ -6,6 +6,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from rumorscope.api.analysis import DEMO
 from rumorscope.retrieval import lexical, store
+from rumorscope.retrieval.dense import DenseIndex
 from rumorscope.text import for_search, terms
 
 TEXTS = [text for text in pl.read_csv(DEMO / "posts.csv")["text"].drop_nulls() if terms(text)]
@@ -51,3 +52,12 @@ def test_a_new_text_in_a_large_index_spoils_only_its_own_part():
     rows = store.cached_rows("test", [*texts[:50], "claim -1", *texts[50:]], build)
     assert rows[:, 0].tolist() == [*range(50), -1, *range(50, 20_000)]
     assert "claim -1" in built and len(built) < 5000
+
+
+@pytest.mark.parametrize("rough", [False, True])
+def test_a_likeness_of_meaning_is_the_same_to_the_last_bit_in_any_batch(rough):
+    texts = [f"{count} {what} were sold." for count in range(9) for what in ("horses", "boats", "pianos")]
+    index = DenseIndex(texts)
+    together = index.scores(texts, rough=rough)
+    assert (together == np.vstack([index.scores([text], rough=rough) for text in texts])).all()
+    assert rough or together.diagonal() == pytest.approx(1, abs=0.002)

@@ -58,4 +58,4 @@ class StaticEncoder:
 
     def estimate(self, texts: Sequence[str]) -> np.ndarray:
         """A guess at the unit vector that the encoder would give each text."""
-        return unit(self.encode(texts) @ _mapping()["weight"] + _mapping()["bias"])
+        return unit(self.encode(texts).astype(float) @ _mapping()["weight"] + _mapping()["bias"])
